@@ -1,0 +1,29 @@
+/** The built-in categories that `CID_BREAKDOWNS` can choose from. */
+export const CID_CATEGORIES: readonly string[] = ["referrer", "gateway", "country", "browser", "os", "device"];
+
+export const CAMPAIGN_CATEGORIES: readonly string[] = ["utm_source", "utm_medium", "utm_campaign"];
+
+/** Every built-in category, in the order that reports show them. A site keeps them all. */
+export const BUILT_IN_CATEGORIES: readonly string[] = [
+  "pageView",
+  "referrer",
+  "country",
+  "browser",
+  "os",
+  "device",
+  ...CAMPAIGN_CATEGORIES,
+  "gateway",
+  "cid",
+];
+
+export const isBuiltIn = (category: string): boolean => BUILT_IN_CATEGORIES.includes(category);
+
+/** Views that had no value in a built-in category. It is never stored: it is what the stored values leave over. */
+export const NONE = "(none)";
+/** Values past a bound. */
+export const OTHER = "(other)";
+
+export const MAX_VALUES_PER_DAY = 1000;
+export const MAX_VALUE_LENGTH = 256;
+export const MAX_CUSTOM_CATEGORIES = 20;
+export const MAX_CATEGORY_LENGTH = 64;

@@ -1,0 +1,53 @@
+import { hash } from "node:crypto";
+import { type Clock, secondsLeft } from "../calendar.ts";
+import { Problem } from "../problem.ts";
+import { keys } from "./keys.ts";
+import type { Store } from "./store.ts";
+
+/** At most `limit` uses in each fixed window of `window` ms, which divides a day. */
+export interface Quota {
+  name: string;
+  limit: number;
+  window: number;
+  /** What the user is told, without its full stop. */
+  refusal: string;
+}
+
+/** Limits on rare actions, such as sign-in and mail. They hold across instances, and store no one's name. */
+export class Throttle {
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #siteSalt: string;
+
+  constructor(store: Store, { clock, siteSalt }: { clock: Clock; siteSalt: string }) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#siteSalt = siteSalt;
+  }
+
+  /** Takes one use from each quota, or throws a 429 and takes none. */
+  async take(...uses: [quota: Quota, who: string][]): Promise<void> {
+    const { db, salts } = this.#store;
+    const { secret } = await salts.today("UTC");
+    const now = this.#clock();
+    await db.transact(async (write) => {
+      const entries = await db.getMany<number>(
+        uses.map(([{ name, window }, who]) =>
+          keys.throttle(
+            name,
+            Math.floor(now / window),
+            hash("sha256", `${secret}\n${this.#siteSalt}\n${who}`).slice(0, 16),
+          )
+        ),
+      );
+      uses.forEach(([{ limit, window, refusal }], index) => {
+        const entry = entries[index] as Deno.KvEntryMaybe<number>;
+        const retryAfter = secondsLeft(now, window);
+        if ((entry.value ?? 0) >= limit) {
+          throw new Problem(429, `${refusal}. Try again in ${Math.ceil(retryAfter / 60)} min.`, { retryAfter });
+        }
+        write.check(entry).set(entry.key, (entry.value ?? 0) + 1, { expireIn: retryAfter * 1000 });
+      });
+    });
+  }
+}

@@ -1,0 +1,26 @@
+/** Makes `text` one storable line of at most `length` UTF-16 units: no control characters, no half pairs. */
+export function cleanText(text: string, length: number): string {
+  const line = text.replace(/[\p{Cc}\u2028\u2029]/gu, " ").trim();
+  const cut = line.length > length ? line.slice(0, length).replace(/[\ud800-\udbff]$/, "") : line;
+  return cut.toWellFormed().trimEnd();
+}
+
+/** A short form of someone's input, for an error message. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);
+}
+
+/** The items of a list as people type it: commas, semicolons or white space between them. */
+export function splitList(text: string): string[] {
+  return text.split(/[\s,;]+/).filter((item) => item !== "");
+}
+
+/** Orders by UTF-16 unit, the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** `1234567` as `1,234,567`. */
+export function formatCount(count: number): string {
+  return count.toLocaleString("en-US");
+}
