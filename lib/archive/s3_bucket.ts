@@ -1,0 +1,52 @@
+import { AwsClient } from "aws4fetch";
+import { XMLParser } from "fast-xml-parser";
+import type { S3Settings } from "../settings/settings.ts";
+import type { Bucket } from "./bucket.ts";
+
+const TIMEOUT = 15_000;
+const DELETES_AT_ONCE = 16;
+
+interface Answer {
+  Error?: { Code?: string };
+  ListBucketResult?: { Contents?: { Key: string }[]; NextContinuationToken?: string };
+}
+
+const xml = new XMLParser({ parseTagValue: false, isArray: (tag) => tag === "Contents" });
+
+export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Bucket {
+  const client = new AwsClient({ ...credentials, service: "s3", retries: 2 });
+  const urlOf = (key: string): string => bucketUrl + key.split("/").map(encodeURIComponent).join("/");
+
+  /** The answer's body, or undefined for an object that does not exist. */
+  async function call(method: string, url: string, body?: string): Promise<string | undefined> {
+    const headers = body === undefined ? undefined : { "content-type": "application/json" };
+    const response = await client.fetch(url, { method, body, headers, signal: AbortSignal.timeout(TIMEOUT) });
+    const text = await response.text();
+    if (response.ok) return text;
+    const code = (xml.parse(text) as Answer).Error?.Code;
+    if (code === "NoSuchKey") return undefined;
+    throw new Error(`S3 answered a ${method} with ${response.status} ${code ?? response.statusText}`);
+  }
+
+  return {
+    async put(name, text): Promise<void> {
+      await call("PUT", urlOf(prefix + name), text);
+    },
+
+    get: (name) => call("GET", urlOf(prefix + name)),
+
+    async clear(folder, except): Promise<void> {
+      const listing = `${bucketUrl}?list-type=2&prefix=${encodeURIComponent(prefix + folder)}`;
+      for (let url: string | undefined = listing; url;) {
+        const page: Answer["ListBucketResult"] = (xml.parse(await call("GET", url) ?? "") as Answer).ListBucketResult;
+        if (page === undefined) throw new Error("S3 answered a listing with something else");
+        const doomed = (page.Contents ?? []).map(({ Key }) => Key).filter((key) => !except || key !== prefix + except);
+        while (doomed.length > 0) {
+          await Promise.all(doomed.splice(0, DELETES_AT_ONCE).map((key) => call("DELETE", urlOf(key))));
+        }
+        const token: string | undefined = page.NextContinuationToken;
+        url = token && `${listing}&continuation-token=${encodeURIComponent(token)}`;
+      }
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { hash } from "node:crypto";
+import { isbot } from "isbot";
+import { monotonicFactory } from "ulid";
+import type { Clock } from "../calendar.ts";
+import { MAX_VALUE_LENGTH, NONE } from "../categories.ts";
+import { memo } from "../memo.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Verdict } from "../store/hit.ts";
+import type { CategoryValue } from "../store/record.ts";
+import type { Store } from "../store/store.ts";
+import { cleanText } from "../text.ts";
+import type { Candidate } from "./candidate.ts";
+import { matchesAny } from "./hosts.ts";
+import { addTraits } from "./traits.ts";
+
+/** `counted`, or the reason why a hit is dropped. */
+export type Outcome = Verdict | "foreign_host" | "bot";
+
+const isBot = memo((userAgent) => userAgent.trim() === "" || isbot(userAgent));
+
+/** 52 bits of a digest, never zero. */
+function numericId(text: string): number {
+  return parseInt(hash("sha256", text).slice(0, 13), 16) + 1;
+}
+
+function valuesOf({ categories, values }: Candidate): CategoryValue[] {
+  const kept: CategoryValue[] = [];
+  for (const category of categories) {
+    const value = cleanText(values.get(category) ?? "", MAX_VALUE_LENGTH);
+    if (value !== "") kept.push([category, value]);
+  }
+  return kept;
+}
+
+/** The one pipeline: filter a hit, replace its sender by hashes, and commit it. */
+export class Collector {
+  readonly #store: Store;
+  readonly #settings: Settings;
+  readonly #clock: Clock;
+  readonly #ulid = monotonicFactory();
+
+  constructor(store: Store, { settings, clock }: { settings: Settings; clock: Clock }) {
+    this.#store = store;
+    this.#settings = settings;
+    this.#clock = clock;
+  }
+
+  async collect(candidate: Candidate): Promise<Outcome> {
+    const { subject, sender, trusted } = candidate;
+    if (!trusted && this.#isForeign(candidate)) return "foreign_host";
+    if (!trusted && isBot(sender.userAgent)) return "bot";
+
+    await addTraits(candidate.values, candidate);
+    const values = valuesOf(candidate);
+    const { day, ends, secret } = await this.#store.salts.today(candidate.timeZone);
+    const salt = `${secret}\n${this.#settings.siteSalt}\n`;
+    const { text, network } = sender.address;
+    const visitor = hash("sha256", `${salt}${subject}\n${text}\n${sender.userAgent}`).slice(0, 16);
+    const timestamp = this.#clock();
+    return await this.#store.writer.count({
+      subject,
+      day,
+      dayEnds: ends,
+      visitor: candidate.isView ? visitor : undefined,
+      rateId: trusted ? undefined : numericId(`${salt}${subject}\n${network}`),
+      senderId: () => numericId(`${salt}${network}`),
+      values,
+      visit: !candidate.logsVisit ? undefined : {
+        id: this.#ulid(timestamp),
+        path: values.find(([category]) => category === "pageView")?.[1] ?? NONE,
+        timestamp,
+        visitor,
+        edge_region: this.#settings.region,
+      },
+    });
+  }
+
+  #isForeign({ sender, hosts }: Candidate): boolean {
+    const isAllowed = (host: string): boolean =>
+      matchesAny(host, this.#settings.allowedGateways) || matchesAny(host, hosts);
+    return sender.hosts.length > 0 && !sender.hosts.some(isAllowed);
+  }
+}

@@ -1,0 +1,19 @@
+import { type Address, clientAddress, type Network } from "./address.ts";
+import { hostOf } from "./hosts.ts";
+
+/** Who sent a hit, and from which page. It lives as long as the request and is never stored. */
+export interface Sender {
+  address: Address;
+  userAgent: string;
+  /** The hosts that `Origin` and `Referer` name, in that order. */
+  hosts: string[];
+}
+
+export function senderOf(peer: string, headers: Headers, proxies: readonly Network[]): Sender {
+  const hosts = [hostOf(headers.get("origin") ?? ""), hostOf(headers.get("referer") ?? "")];
+  return {
+    address: clientAddress(peer, headers, proxies),
+    userAgent: headers.get("user-agent") ?? "",
+    hosts: hosts.filter((host) => host !== undefined),
+  };
+}

@@ -1,0 +1,69 @@
+import { type Day, type DayRange, daysOf } from "../calendar.ts";
+import { type Subject, sumTotals, type Totals } from "../subject.ts";
+import type { DayStats, History } from "./history.ts";
+import { type Row, Tally } from "./tally.ts";
+
+export interface Report extends DayRange, Totals {
+  days: ({ date: Day } & Totals)[];
+  breakdowns: Record<string, Row[]>;
+}
+
+export interface ReportQuery extends DayRange {
+  subjects: readonly Subject[];
+  categories: readonly string[];
+}
+
+/** The memory that one report's tallies share. */
+const BUDGET = 40_000_000;
+
+async function* readAll(history: History, query: ReportQuery): AsyncGenerator<DayStats> {
+  for (const subject of query.subjects) yield* history.read(subject, query, query.categories);
+}
+
+/** One report over all of `subjects`, with `limit` values a category. */
+export async function buildReport(
+  history: History,
+  query: ReportQuery,
+  { limit, budget = BUDGET }: { limit: number; budget?: number },
+): Promise<Report> {
+  const { startDate, endDate, categories } = query;
+  const tallies = new Map(categories.map((category) => [category, new Tally(budget / categories.length)]));
+
+  async function count(): Promise<Report["days"]> {
+    const days = new Map(daysOf(query).map((date) => [date, { date, pageviews: 0, uniqueVisitors: 0 }]));
+    for await (const stats of readAll(history, query)) {
+      const day = days.get(stats.date);
+      if (day) Object.assign(day, sumTotals([day, stats]));
+      for (const [category, tally] of tallies) {
+        for (const [value, count] of stats.breakdowns.get(category) ?? []) tally.add(value, count);
+      }
+    }
+    return [...days.values()];
+  }
+
+  let days = await count();
+  if (tallies.values().some((tally) => tally.lossy)) {
+    for (const tally of tallies.values()) tally.recount();
+    days = await count();
+  }
+  const breakdowns = Object.fromEntries([...tallies].map(([category, tally]) => [category, tally.top(limit)]));
+  return { startDate, endDate, ...sumTotals(days), days, breakdowns };
+}
+
+/** For each of one category's `values`, its count on every day of the range. */
+export async function buildSeries(
+  history: History,
+  query: Omit<ReportQuery, "categories">,
+  { category, values }: { category: string; values: readonly string[] },
+): Promise<Map<string, number[]>> {
+  const places = new Map(daysOf(query).map((date, index) => [date, index]));
+  const series = new Map(values.map((value) => [value, new Array<number>(places.size).fill(0)]));
+  for await (const stats of readAll(history, { ...query, categories: [category] })) {
+    const place = places.get(stats.date) ?? 0;
+    for (const [value, count] of stats.breakdowns.get(category) ?? []) {
+      const counts = series.get(value);
+      if (counts) counts[place] = (counts[place] ?? 0) + count;
+    }
+  }
+  return series;
+}

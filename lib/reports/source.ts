@@ -1,0 +1,40 @@
+import { BUILT_IN_CATEGORIES } from "../categories.ts";
+import { requireCid } from "../cid.ts";
+import { Problem } from "../problem.ts";
+import type { Service } from "../service.ts";
+import type { Site } from "../sites/site.ts";
+import { cidSubject, siteSubject, type Subject } from "../subject.ts";
+import { splitList } from "../text.ts";
+
+/** What a report is about: some CIDs or one site. */
+export interface Source {
+  subjects: Subject[];
+  timeZone: string;
+  /** Those that a report has unless it is asked for others. */
+  categories: string[];
+}
+
+export const MAX_CIDS = 100;
+
+/** Each spelling in a list of CIDs, with its canonical form. */
+export function parseCidList(list: string): Map<string, string> {
+  const spellings = new Set(splitList(list));
+  if (spellings.size === 0) throw new Problem(400, "The list of CIDs is empty.");
+  if (spellings.size > MAX_CIDS) {
+    throw new Problem(400, `The list has ${spellings.size} CIDs; the most is ${MAX_CIDS}.`);
+  }
+  return new Map([...spellings].map((spelling) => [spelling, requireCid(spelling)]));
+}
+
+export function cidSource({ settings }: Service, cids: Iterable<string>): Source {
+  return { subjects: [...new Set(cids)].map(cidSubject), timeZone: "UTC", categories: settings.cidBreakdowns };
+}
+
+export async function siteSource({ store }: Service, { id, timeZone }: Site): Promise<Source> {
+  const subject = siteSubject(id);
+  return {
+    subjects: [subject],
+    timeZone,
+    categories: [...BUILT_IN_CATEGORIES, ...await store.days.customCategories(subject)],
+  };
+}

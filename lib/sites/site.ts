@@ -1,0 +1,50 @@
+import type { HostRule } from "../collect/hosts.ts";
+
+/** From the lowest to the highest. Each can do all that those before it can. */
+export const ROLES = ["reader", "writer", "admin", "owner"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** An address that gets, or has been asked to confirm, a site's daily snapshot. */
+export interface Subscription {
+  address: string;
+  /** The secret in its unsubscribe link, which every mail carries. */
+  token: string;
+  /** Until the address has confirmed: the hash of the link's token, and when that expires. */
+  pending?: { tokenHash: string; expires: number };
+  /** When it confirmed. */
+  since?: number;
+}
+
+export interface SiteOptions {
+  name: string;
+  url: string;
+  origins: HostRule[];
+  timeZone: string;
+  public: boolean;
+  visitLog: boolean;
+}
+
+export interface Site extends SiteOptions {
+  id: string;
+  created: number;
+  /** One role for each user. Only the site of `SITE_ID` starts without an owner. */
+  members: [userId: string, role: Role][];
+  subscriptions: Subscription[];
+}
+
+export const MAX_SITES_PER_USER = 100;
+export const MAX_MEMBERS = 50;
+export const MAX_ORIGINS = 20;
+export const MAX_SUBSCRIPTIONS = 20;
+
+export function roleOf(site: Site, userId: string): Role | undefined {
+  return site.members.find(([member]) => member === userId)?.[1];
+}
+
+export function usersIn(site: Site, role: Role): string[] {
+  return site.members.filter((member) => member[1] === role).map(([userId]) => userId);
+}
+
+export function includesRole(held: Role | undefined, needed: Role): boolean {
+  return held !== undefined && ROLES.indexOf(held) >= ROLES.indexOf(needed);
+}
