@@ -1,0 +1,70 @@
+import { ulid } from "ulid";
+import type { Clock } from "../calendar.ts";
+import { Problem } from "../problem.ts";
+import type { Db } from "../store/db.ts";
+import { keys } from "../store/keys.ts";
+import type { Write } from "../store/write.ts";
+import { hashToken, newToken } from "./tokens.ts";
+
+export const API_KEY_PREFIX = "psk_";
+export const MAX_API_KEYS = 20;
+
+export interface ApiKey {
+  id: string;
+  name: string;
+  created: number;
+}
+
+export type Keyring = (ApiKey & { tokenHash: string })[];
+
+/** A key acts as its user, with all of that user's roles. */
+export class ApiKeys {
+  readonly #db: Db;
+  readonly #clock: Clock;
+
+  constructor(db: Db, clock: Clock) {
+    this.#db = db;
+    this.#clock = clock;
+  }
+
+  /** The only time that the key itself is seen. */
+  async create(userId: string, name: string): Promise<ApiKey & { key: string }> {
+    const key = API_KEY_PREFIX + newToken();
+    const tokenHash = hashToken(key);
+    const described: ApiKey = { id: ulid(), name, created: this.#clock() };
+    await this.#db.transact(async (write) => {
+      const keyring = await this.#keyring(userId, write);
+      if (keyring.some(({ id }) => id === described.id)) return;
+      if (keyring.length >= MAX_API_KEYS) throw new Problem(409, `A user has at most ${MAX_API_KEYS} API keys.`);
+      write.set(keys.keyring(userId), [...keyring, { ...described, tokenHash }]).set(keys.apiKey(tokenHash), userId);
+    });
+    return { ...described, key };
+  }
+
+  async list(userId: string): Promise<ApiKey[]> {
+    return (await this.#keyring(userId)).map(({ id, name, created }) => ({ id, name, created }));
+  }
+
+  async userIdOf(key: string): Promise<string | undefined> {
+    return (await this.#db.get<string>(keys.apiKey(hashToken(key)))).value ?? undefined;
+  }
+
+  async revoke(userId: string, id: string): Promise<void> {
+    if (!(await this.list(userId)).some((key) => key.id === id)) {
+      throw new Problem(404, "You have no API key with that id.");
+    }
+    await this.#db.transact((write) => this.revokeIn(write, userId, (key) => key.id === id));
+  }
+
+  async revokeIn(write: Write, userId: string, isRevoked: (key: ApiKey) => boolean): Promise<void> {
+    const keyring = await this.#keyring(userId, write);
+    for (const key of keyring.filter(isRevoked)) write.delete(keys.apiKey(key.tokenHash));
+    write.set(keys.keyring(userId), keyring.filter((key) => !isRevoked(key)));
+  }
+
+  async #keyring(userId: string, write?: Write): Promise<Keyring> {
+    const entry = await this.#db.get<Keyring>(keys.keyring(userId));
+    write?.check(entry);
+    return entry.value ?? [];
+  }
+}

@@ -1,0 +1,74 @@
+import { DAY, HOUR } from "../calendar.ts";
+import { Problem } from "../problem.ts";
+import type { Service } from "../service.ts";
+import { withRole } from "../sites/members.ts";
+import { usersIn } from "../sites/site.ts";
+import { keys } from "../store/keys.ts";
+import { hashPassword } from "./passwords.ts";
+import { hashToken, newToken } from "./tokens.ts";
+import type { User } from "./users.ts";
+
+/** A one-time link whose holder may set the password of one address. */
+export interface Link {
+  /** `verify` creates an account, `reset` changes one, and the operator's `invite` does whichever fits. */
+  purpose: "verify" | "reset" | "invite";
+  email: string;
+  /** The account's generation when the link was made; 0 for no account. The link dies when that changes. */
+  generation: number;
+  /** A site that the account gets, if it has no owner. */
+  siteId?: string;
+  expires: number;
+}
+
+const AGES = { verify: DAY, reset: HOUR, invite: 7 * DAY };
+
+export function deadLink(): Problem {
+  return new Problem(410, "This link has been used or has expired. Ask for a new one.");
+}
+
+/** Gives the link's path. */
+export async function issueLink(service: Service, asked: Pick<Link, "purpose" | "email" | "siteId">): Promise<string> {
+  const { store: { db }, users, clock } = service;
+  const token = newToken();
+  const expireIn = AGES[asked.purpose];
+  const link: Link = {
+    ...asked,
+    generation: (await users.byEmail(asked.email))?.generation ?? 0,
+    expires: clock() + expireIn,
+  };
+  await db.commit(db.write().set(keys.link(hashToken(token)), link, { expireIn }));
+  return `/link/${token}`;
+}
+
+/** Looks at a link without using it up: mail scanners open links too. */
+export async function readLink({ store, users, clock }: Service, token: string): Promise<Deno.KvEntry<Link>> {
+  const entry = await store.db.get<Link>(keys.link(hashToken(token)));
+  if (entry.versionstamp === null || entry.value.expires <= clock()) throw deadLink();
+  if (((await users.byEmail(entry.value.email))?.generation ?? 0) !== entry.value.generation) throw deadLink();
+  return entry;
+}
+
+/** Creates the account, or resets it: then whoever had it loses its sessions and its API keys. */
+export async function useLink(service: Service, token: string, newPassword: string): Promise<User> {
+  const { store, users, apiKeys, sites } = service;
+  const { key, value: link } = await readLink(service, token);
+  const password = await hashPassword(newPassword);
+  return await store.db.transact(async (write) => {
+    const existing = await users.byEmail(link.email, write);
+    if (existing?.password.salt === password.salt) return existing;
+    if ((existing?.generation ?? 0) !== link.generation) throw deadLink();
+    const user = existing
+      ? users.setPassword(write, existing, password)
+      : users.create(write, { email: link.email, password });
+    if (existing) await apiKeys.revokeIn(write, user.id, () => true);
+    if (link.siteId !== undefined && await sites.get(link.siteId)) {
+      await sites.updateIn(
+        write,
+        link.siteId,
+        (site) => usersIn(site, "owner").length > 0 ? site : withRole(site, user.id, "owner"),
+      );
+    }
+    write.delete(key);
+    return user;
+  });
+}

@@ -1,0 +1,47 @@
+import { type Clock, DAY } from "../calendar.ts";
+import type { Db } from "../store/db.ts";
+import { keys } from "../store/keys.ts";
+import { hashToken, newToken } from "./tokens.ts";
+import type { User, Users } from "./users.ts";
+
+export const SESSION_AGE = 14 * DAY;
+
+interface Session {
+  userId: string;
+  generation: number;
+  expires: number;
+}
+
+/** Sign-ins to the dashboard. The cookie holds a token, and the store its hash. */
+export class Sessions {
+  readonly #db: Db;
+  readonly #users: Users;
+  readonly #clock: Clock;
+
+  constructor(db: Db, { users, clock }: { users: Users; clock: Clock }) {
+    this.#db = db;
+    this.#users = users;
+    this.#clock = clock;
+  }
+
+  async open({ id, generation }: User): Promise<string> {
+    const token = newToken();
+    const session: Session = { userId: id, generation, expires: this.#clock() + SESSION_AGE };
+    await this.#db.commit(this.#db.write().set(keys.session(hashToken(token)), session, { expireIn: SESSION_AGE }));
+    return token;
+  }
+
+  async userOf(token: string): Promise<User | undefined> {
+    const { value } = await this.#db.get<Session>(keys.session(hashToken(token)));
+    if (!value || value.expires <= this.#clock()) return undefined;
+    const user = await this.#users.byId(value.userId);
+    return user?.generation === value.generation ? user : undefined;
+  }
+
+  close(token: string): Promise<void> {
+    return this.#db.transact(async (write) => {
+      const { key, value } = await this.#db.get(keys.session(hashToken(token)));
+      if (value) write.delete(key);
+    });
+  }
+}

@@ -1,0 +1,129 @@
+import type { Archive } from "../archive/archive.ts";
+import { addDays, type Day, dayOf, MINUTE } from "../calendar.ts";
+import type { Service } from "../service.ts";
+import type { Site } from "../sites/site.ts";
+import type { Carried } from "../store/carried.ts";
+import { dayOfRow, type DayRow, listRows, partKeys, type StoredDay } from "../store/day_rows.ts";
+import { keys } from "../store/keys.ts";
+import type { Write } from "../store/write.ts";
+import { siteSubject, sumTotals } from "../subject.ts";
+import { forEachSite } from "./each_site.ts";
+
+/** Days up to these need no more looking at. */
+interface Progress {
+  archived: Day;
+  retired: Day;
+}
+
+/** Hits that came just before midnight are committed by then. */
+const GRACE = 2 * MINUTE;
+/** The last zone to end a day. Until it has, a site that changes its zone could go back to that day. */
+const LAST_ZONE = "Etc/GMT+12";
+const BEGINNING = "1969-12-31";
+
+const earlier = (a: Day, b: Day): Day => a < b ? a : b;
+
+/** Moves one site's closed days on: first to the archive, then out of KV. */
+class SiteDays {
+  readonly #service: Service;
+  readonly #site: Site;
+  readonly #signal: AbortSignal;
+
+  constructor(service: Service, { site, signal }: { site: Site; signal: AbortSignal }) {
+    this.#service = service;
+    this.#site = site;
+    this.#signal = signal;
+  }
+
+  async run(): Promise<void> {
+    const { archive, settings: { retentionDays }, store: { db }, clock } = this.#service;
+    const lastClosedIn = (timeZone: string): Day => addDays(dayOf(clock() - GRACE, timeZone), -1);
+    const [closed, final] = [lastClosedIn(this.#site.timeZone), lastClosedIn(LAST_ZONE)];
+    const key = keys.archiveProgress(this.#site.id);
+    const before = (await db.get<Progress>(key)).value ?? { archived: BEGINNING, retired: BEGINNING };
+    const after = { ...before };
+
+    if (archive) {
+      for await (const row of this.#rows(before.archived, closed)) {
+        if (!row.value.archive) await this.#archive(archive, row);
+      }
+      after.archived = final;
+    }
+    if (retentionDays !== undefined) {
+      after.retired = earlier(addDays(closed, -Math.min(retentionDays, 20_000)), final);
+      for await (const row of this.#rows(before.retired, after.retired)) {
+        if (!row.value.evicted) await (archive ? this.#evict(archive, row) : this.#delete(row));
+      }
+    }
+    if (after.archived !== before.archived || after.retired !== before.retired) {
+      await this.#commit((write) => write.set(key, after));
+    }
+  }
+
+  async *#rows(after: Day, through: Day): AsyncGenerator<Deno.KvEntry<DayRow>> {
+    if (after >= through) return;
+    const range = { startDate: addDays(after, 1), endDate: through };
+    for await (const row of listRows(this.#service.store.db, siteSubject(this.#site.id), range)) {
+      this.#signal.throwIfAborted();
+      yield row;
+    }
+  }
+
+  async #archive(archive: Archive, row: Deno.KvEntry<DayRow>): Promise<void> {
+    await this.#save(archive, row, (write, day) => write.set(row.key, day.row));
+  }
+
+  /** A stub of the row stays, so that a report knows which object to read. */
+  async #evict(archive: Archive, row: Deno.KvEntry<DayRow>): Promise<void> {
+    await this.#save(archive, row, (write, day) => {
+      for (const key of partKeys(siteSubject(this.#site.id), day.day, day.row.parts)) write.delete(key);
+      write.set(row.key, { ...day.row, parts: [], evicted: true });
+    });
+  }
+
+  /** Verifies the day's copy, and then commits what `then` writes, unless the day has changed. */
+  async #save(
+    archive: Archive,
+    row: Deno.KvEntry<DayRow>,
+    then: (write: Write, day: StoredDay) => void,
+  ): Promise<void> {
+    const { store, sites } = this.#service;
+    const day = await store.days.reread(siteSubject(this.#site.id), row, () => true);
+    if (!day) return;
+    const hash = await archive.save(this.#site.id, day);
+    const write = store.db.write().check({ key: row.key, versionstamp: day.versionstamp });
+    then(write, { ...day, row: { ...day.row, archive: hash } });
+    // The site may have been deleted, and its archive cleared, while this object was on its way.
+    const site = await store.db.get(keys.site(this.#site.id));
+    if (site.versionstamp !== null && await store.db.commit(write.check(site))) return;
+    if (!await sites.get(this.#site.id)) await archive.removeSite(this.#site.id);
+    throw new Error(`The site changed while ${day.day} was archived; the next run tries again`);
+  }
+
+  async #delete({ key }: Deno.KvEntry<DayRow>): Promise<void> {
+    const { store: { db }, clock } = this.#service;
+    const subject = siteSubject(this.#site.id);
+    await this.#commit(async (write) => {
+      const [row, carried] = await Promise.all([db.get<DayRow>(key), db.get<Carried>(keys.carried(subject))]);
+      if (row.versionstamp === null) return;
+      const totals = sumTotals(carried.value ? [carried.value, row.value] : [row.value]);
+      write.check(row).check(carried).delete(key).set(carried.key, { ...totals, day: dayOf(clock(), "UTC") });
+      for (const part of partKeys(subject, dayOfRow(row), row.value.parts)) write.delete(part);
+    });
+  }
+
+  /** Commits only while the site exists, so that a deleted one gets no key back. */
+  async #commit(plan: (write: Write) => unknown): Promise<void> {
+    await this.#service.sites.update(this.#site.id, async (site, write) => {
+      await plan(write);
+      return site;
+    });
+  }
+}
+
+/** With neither `ARCHIVE_URL` nor `RETENTION_DAYS` it does nothing. */
+export async function archiveDays(service: Service, signal: AbortSignal): Promise<void> {
+  if (!service.archive && service.settings.retentionDays === undefined) return;
+  await service.store.folder.settle();
+  await forEachSite(service, signal, (site) => new SiteDays(service, { site, signal }).run());
+}

@@ -1,0 +1,29 @@
+import { explain } from "../problem.ts";
+import type { Service } from "../service.ts";
+import type { Site } from "../sites/site.ts";
+
+const AT_ONCE = 8;
+
+/** Runs `work` for every site, a page at a time. One that fails holds up no other, and fails the run at its end. */
+export async function forEachSite(
+  service: Service,
+  signal: AbortSignal,
+  work: (site: Site) => Promise<void>,
+): Promise<void> {
+  const sites = (async function* (): AsyncGenerator<Site> {
+    for await (const page of service.sites.pages()) yield* page;
+  })();
+  let failures = 0;
+  let first: unknown;
+  await Promise.all(Array.from({ length: AT_ONCE }, async () => {
+    for await (const site of sites) {
+      if (signal.aborted) return;
+      await work(site).catch((error: unknown) => {
+        if (failures++ < 10) service.log("warn", "job failed for a site", { site: site.id, error: explain(error) });
+        first ??= error;
+      });
+    }
+  }));
+  signal.throwIfAborted();
+  if (failures > 0) throw new Error(`Failed for ${failures} ${failures === 1 ? "site" : "sites"}`, { cause: first });
+}

@@ -1,0 +1,94 @@
+import { hash } from "node:crypto";
+import { addDays, type Day, dayOf, HOUR, MINUTE } from "../calendar.ts";
+import type { Mailer } from "../mail/mailer.ts";
+import { type Snapshot, snapshotMail } from "../mail/snapshot.tsx";
+import { previousRange } from "../reports/range.ts";
+import { buildReport } from "../reports/report.ts";
+import type { Service } from "../service.ts";
+import { sitePath } from "../sites/paths.ts";
+import type { Site, Subscription } from "../sites/site.ts";
+import { unsubscribeUrl } from "../sites/subscriptions.ts";
+import { keys } from "../store/keys.ts";
+import { siteSubject } from "../subject.ts";
+import { forEachSite } from "./each_site.ts";
+
+/** How far one address has been mailed. */
+interface Progress {
+  through: Day;
+  failures: number;
+  retryAt: number;
+}
+
+/** After downtime, this many days are made up for. Older ones would be noise. */
+const CATCH_UP_DAYS = 3;
+const TOP_VALUES = 5;
+
+/** The next run tries again, and later tries wait ever longer, since a dead address should not be hammered. */
+const retryDelay = (failures: number): number => Math.min(12 * HOUR, (2 ** (failures - 1) - 1) * 15 * MINUTE);
+
+async function snapshotOf({ history, settings }: Service, site: Site, day: Day): Promise<Snapshot> {
+  const query = { subjects: [siteSubject(site.id)], startDate: day, endDate: day };
+  const dashboard = `${settings.publicUrl}${sitePath(site.id)}?startDate=${day}&endDate=${day}`;
+  return {
+    siteName: site.name,
+    report: await buildReport(history, { ...query, categories: ["pageView", "referrer"] }, { limit: TOP_VALUES }),
+    dayBefore: await buildReport(history, { ...query, ...previousRange(query), categories: [] }, { limit: 0 }),
+    dashboardUrl: settings.headless ? undefined : dashboard,
+  };
+}
+
+interface Delivery {
+  site: Site;
+  subscription: Subscription;
+  mailer: Mailer;
+  signal: AbortSignal;
+}
+
+/** A day is recorded after its mail is sent, so a crash between the two repeats the mail, with the same id. */
+async function mailDueDays(service: Service, { site, subscription, mailer, signal }: Delivery): Promise<void> {
+  const { address, token, since } = subscription;
+  if (since === undefined) return;
+  const now = service.clock();
+  const key = keys.mailed(site.id, address);
+  let progress = (await service.store.db.get<Progress>(key)).value ??
+    { through: addDays(dayOf(since, site.timeZone), -1), failures: 0, retryAt: 0 };
+  if (progress.retryAt > now) return;
+
+  const isSubscribed = (current: Site | undefined): boolean =>
+    !!current?.subscriptions.some((each) => each.token === token);
+  const record = (next: Progress): Promise<Site> =>
+    service.sites.update(site.id, (current, write) => {
+      if (isSubscribed(current)) write.set(key, progress = next);
+      return current;
+    });
+
+  const today = dayOf(now, site.timeZone);
+  for (let day = addDays(today, -CATCH_UP_DAYS); day < today && !signal.aborted; day = addDays(day, 1)) {
+    if (day <= progress.through) continue;
+    const mail = snapshotMail(await snapshotOf(service, site, day), {
+      to: address,
+      id: hash("sha256", `${token} ${day}`).slice(0, 32),
+      unsubscribeUrl: unsubscribeUrl(mailer, site, subscription),
+    });
+    if (!isSubscribed(await service.sites.get(site.id))) return;
+    await mailer.send(mail).catch(async (error: unknown) => {
+      const failures = progress.failures + 1;
+      await record({ through: progress.through, failures, retryAt: now + retryDelay(failures) });
+      throw error;
+    });
+    await record({ through: day, failures: 0, retryAt: 0 });
+  }
+}
+
+/** Mails each confirmed address the days that have ended in its site's time zone since its last mail. */
+export async function sendSnapshots(service: Service, signal: AbortSignal): Promise<void> {
+  const { mailer } = service;
+  if (!mailer) return;
+  await forEachSite(service, signal, async (site) => {
+    const errors: unknown[] = [];
+    for (const subscription of site.subscriptions) {
+      await mailDueDays(service, { site, subscription, mailer, signal }).catch((error: unknown) => errors.push(error));
+    }
+    if (errors.length > 0) throw errors[0];
+  });
+}

@@ -1,0 +1,89 @@
+import { Archive } from "./archive/archive.ts";
+import { ApiKeys } from "./auth/api_keys.ts";
+import { Sessions } from "./auth/sessions.ts";
+import { Users } from "./auth/users.ts";
+import type { Clock } from "./calendar.ts";
+import { Collector } from "./collect/collector.ts";
+import { lazy } from "./lazy.ts";
+import { jsonLog, type Log } from "./log.ts";
+import { Mailer } from "./mail/mailer.ts";
+import { Metrics } from "./metrics.ts";
+import { explain } from "./problem.ts";
+import { History } from "./reports/history.ts";
+import type { Settings } from "./settings/settings.ts";
+import { Sites } from "./sites/sites.ts";
+import { openStore, type Store, type StoreOptions } from "./store/store.ts";
+import { Throttle } from "./store/throttle.ts";
+
+/** The parts of one running instance. */
+export interface Service {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+  metrics: Metrics;
+  store: Store;
+  collector: Collector;
+  history: History;
+  sites: Sites;
+  users: Users;
+  sessions: Sessions;
+  apiKeys: ApiKeys;
+  throttle: Throttle;
+  /** Gives a JWT's user. */
+  verifyJwt: ((token: string) => Promise<string>) | undefined;
+  mailer: Mailer | undefined;
+  archive: Archive | undefined;
+  /** Aborted when `stop` is called. */
+  stopping: AbortSignal;
+  /** Keeps track of work that no request waits for, and logs `event` if it fails. */
+  inBackground(event: string, work: Promise<void>): Promise<void>;
+  /** Waits for the work under way. The KV handle stays open: it is the caller's. */
+  stop(): Promise<void>;
+}
+
+export interface ServiceOptions
+  extends Partial<Pick<StoreOptions, "clock" | "log" | "timeout" | "maxBatch" | "maxQueue" | "foldHits">> {
+  settings: Settings;
+}
+
+export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise<Service> {
+  const { settings, clock = Date.now, log = jsonLog } = options;
+  const { jwt } = settings;
+  const metrics = new Metrics();
+  const store = await openStore(kv, { ...settings, ...options, clock, log, metrics });
+  const archive = settings.archive && new Archive(settings.archive);
+  const users = new Users(store.db);
+  const verifier = jwt && lazy(async () => (await import("./auth/jwt.ts")).jwtVerifier(jwt));
+  const background = new Set<Promise<void>>();
+  const stopping = new AbortController();
+  return {
+    settings,
+    clock,
+    log,
+    metrics,
+    store,
+    collector: new Collector(store, { settings, clock }),
+    history: new History(store.days, archive),
+    sites: new Sites(store.db, clock),
+    users,
+    sessions: new Sessions(store.db, { users, clock }),
+    apiKeys: new ApiKeys(store.db, clock),
+    throttle: new Throttle(store, { clock, siteSalt: settings.siteSalt }),
+    verifyJwt: verifier && (async (token) => (await verifier())(token)),
+    mailer: settings.mail && new Mailer(settings.mail),
+    archive,
+    stopping: stopping.signal,
+    inBackground(event, work): Promise<void> {
+      const tracked = work
+        .catch((error: unknown) => log("error", event, { error: explain(error) }))
+        .finally(() => background.delete(tracked));
+      background.add(tracked);
+      return tracked;
+    },
+    async stop(): Promise<void> {
+      stopping.abort(new Error("The service is stopping"));
+      await Promise.all(background);
+      await store.stop();
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import { Problem } from "../problem.ts";
+import { includesRole, type Role, roleOf, type Site } from "./site.ts";
+
+/** The one user that every caller is under `AUTH=off`. No token or account can have this id. */
+export const EVERYONE = "pinstats_everyone";
+
+/** Whether a site exists is its members' business, so others get the same answer as for none. */
+export function noSuchSite(): Problem {
+  return new Problem(404, "There is no such site, or you are not a member of it.");
+}
+
+export function effectiveRole(site: Site, userId: string | undefined): Role | undefined {
+  return userId === EVERYONE ? "owner" : userId === undefined ? undefined : roleOf(site, userId);
+}
+
+export function requireRole(site: Site | undefined, userId: string, needed: Role): Site {
+  const held = site && effectiveRole(site, userId);
+  if (!site || !held) throw noSuchSite();
+  if (!includesRole(held, needed)) throw new Problem(403, `This needs the role ${needed}, and yours is ${held}.`);
+  return site;
+}

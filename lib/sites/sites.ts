@@ -1,0 +1,124 @@
+import { ulid } from "ulid";
+import type { Clock } from "../calendar.ts";
+import { Problem } from "../problem.ts";
+import { Batcher } from "../store/batcher.ts";
+import type { Db } from "../store/db.ts";
+import { markForErasure } from "../store/erase.ts";
+import { keys } from "../store/keys.ts";
+import type { Write } from "../store/write.ts";
+import { siteSubject } from "../subject.ts";
+import { EVERYONE, noSuchSite, requireRole } from "./access.ts";
+import { MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site, type SiteOptions } from "./site.ts";
+
+const MAX_ID_LENGTH = 64;
+const DEFAULTS = { url: "", origins: [], timeZone: "UTC", public: false, visitLog: false, subscriptions: [] };
+
+/** Site records. A record and the index of its members' roles always change in one commit. */
+export class Sites {
+  readonly #db: Db;
+  readonly #clock: Clock;
+  readonly #reads: Batcher<string, Site | undefined>;
+
+  constructor(db: Db, clock: Clock) {
+    this.#db = db;
+    this.#clock = clock;
+    this.#reads = new Batcher(async (ids) => {
+      const entries = await db.getMany<Site>([...new Set(ids)].map(keys.site));
+      const found = new Map(entries.map(({ value }) => [value?.id, value ?? undefined]));
+      return ids.map((id) => found.get(id));
+    }, { timeout: db.timeout, maxWaiting: 20_000, maxItems: 200 });
+  }
+
+  /** Never cached, so a change counts at once on every instance. Hits that come together share a read. */
+  get(id: string): Promise<Site | undefined> {
+    return id.length > MAX_ID_LENGTH ? Promise.resolve(undefined) : this.#reads.add(id);
+  }
+
+  /** All sites, a page at a time. */
+  async *pages(): AsyncGenerator<Site[]> {
+    for await (const page of this.#db.pages<Site>({ prefix: keys.sites }, 100)) yield page.map(({ value }) => value);
+  }
+
+  /** The ids of a user's sites, by role. */
+  async of(userId: string): Promise<Record<Role, string[]>> {
+    const ids: Record<Role, string[]> = { owner: [], admin: [], writer: [], reader: [] };
+    if (userId === EVERYONE) {
+      for await (const page of this.pages()) ids.owner.push(...page.map(({ id }) => id));
+    } else {
+      for await (const { key, value } of this.#db.list<Role>({ prefix: keys.roles(userId) })) {
+        ids[value].push(key.at(-1) as string);
+      }
+    }
+    return ids;
+  }
+
+  async create(owner: string, options: Pick<SiteOptions, "name" | "url"> & Partial<SiteOptions>): Promise<Site> {
+    const created = this.#clock();
+    const site: Site = { ...DEFAULTS, ...options, id: ulid(created), created, members: [[owner, "owner"]] };
+    await this.#insert(site);
+    return site;
+  }
+
+  /** Creates the site of `SITE_ID` if it is missing. It has no owner until `admin invite --site` gives it one. */
+  async ensure(id: string): Promise<void> {
+    await this.#insert({ ...DEFAULTS, id, name: id, visitLog: true, created: this.#clock(), members: [] });
+  }
+
+  /** Saves what `change` makes of the current record. It runs again if the record has changed meanwhile. */
+  update(id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
+    return this.#db.transact((write) => this.updateIn(write, id, change));
+  }
+
+  /** Like `update`, as part of a larger write. */
+  async updateIn(write: Write, id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
+    const entry = id.length > MAX_ID_LENGTH ? undefined : await this.#db.get<Site>(keys.site(id));
+    if (!entry?.value) throw noSuchSite();
+    const site = await change(entry.value, write.check(entry));
+    if (site !== entry.value) await this.#save(write, site, entry.value.members);
+    return site;
+  }
+
+  /** Ends the site for members and hits at once, and marks its data for `finishErasure`. */
+  async remove(id: string, userId: string): Promise<void> {
+    let isAllowed = false;
+    await this.#db.transact(async (write) => {
+      const entry = await this.#db.get<Site>(keys.site(id));
+      if (isAllowed && !entry.value) return;
+      const site = requireRole(entry.value ?? undefined, userId, "owner");
+      isAllowed = true;
+      write.check(entry).delete(entry.key);
+      for (const [member] of site.members) write.delete(keys.role(member, id));
+      markForErasure(write, siteSubject(id));
+    });
+  }
+
+  #insert(site: Site): Promise<void> {
+    return this.#db.transact(async (write) => {
+      const entries = await this.#db.getMany([keys.site(site.id), keys.erasure(siteSubject(site.id))]);
+      if (entries.some(({ versionstamp }) => versionstamp !== null)) return;
+      for (const entry of entries) write.check(entry);
+      await this.#save(write, site, []);
+    });
+  }
+
+  async #save(write: Write, site: Site, before: Site["members"]): Promise<void> {
+    if (site.members.length > MAX_MEMBERS) throw new Problem(409, `A site has at most ${MAX_MEMBERS} members.`);
+    write.set(keys.site(site.id), site);
+    const former = new Map(before);
+    for (const userId of former.keys()) if (!roleOf(site, userId)) write.delete(keys.role(userId, site.id));
+    for (const [userId, role] of site.members) {
+      if (former.get(userId) === role) continue;
+      if (role === "owner" && userId !== EVERYONE) await this.#takeOwnersPlace(write, userId);
+      write.set(keys.role(userId, site.id), role);
+    }
+  }
+
+  /** The index's own prefix serves as a lock, so that two commits cannot both take the last place. */
+  async #takeOwnersPlace(write: Write, userId: string): Promise<void> {
+    const lock = await this.#db.get(keys.roles(userId));
+    if ((await this.of(userId)).owner.length >= MAX_SITES_PER_USER) {
+      throw new Problem(409, `A user owns at most ${MAX_SITES_PER_USER} sites.`);
+    }
+    write.check(lock).set(lock.key, true);
+  }
+}
