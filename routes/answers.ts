@@ -1,0 +1,61 @@
+// What answers hold, for the OpenAPI document. The tests hold real answers against these.
+import * as v from "valibot";
+
+const count = v.pipe(v.number(), v.integer());
+const date = v.pipe(v.string(), v.isoDate());
+const texts = v.array(v.string());
+const milliseconds = v.pipe(count, v.description("Milliseconds since 1970."));
+
+export const problem = v.strictObject({ title: v.string(), status: count, detail: v.string() });
+
+export const totals = v.strictObject({ pageviews: count, uniqueVisitors: count });
+
+export const manyTotals = v.strictObject({ cids: v.record(v.string(), totals), total: totals });
+
+export const report = v.strictObject({
+  startDate: date,
+  endDate: date,
+  ...totals.entries,
+  days: v.array(v.strictObject({ date, ...totals.entries })),
+  breakdowns: v.record(v.string(), v.array(v.strictObject({ value: v.string(), count }))),
+});
+
+export const statsByDate = v.record(
+  v.string(),
+  v.objectWithRest({ totalPageViews: count, uniqueVisitors: count }, v.record(v.string(), count)),
+);
+
+export const visits = v.array(
+  v.strictObject({
+    id: v.string(),
+    path: v.string(),
+    timestamp: milliseconds,
+    visitor: v.string(),
+    edge_region: v.string(),
+  }),
+);
+
+export const created = v.strictObject({ id: v.string() });
+
+export const sitesByRole = v.strictObject({ owner: texts, admin: texts, writer: texts, reader: texts });
+
+export const site = v.strictObject({
+  id: v.string(),
+  owner: v.nullable(v.string()),
+  name: v.string(),
+  url: v.string(),
+  created: milliseconds,
+  admins: texts,
+  writers: texts,
+  readers: texts,
+  emails: texts,
+  pendingEmails: texts,
+  origins: texts,
+  timeZone: v.string(),
+  public: v.boolean(),
+  visitLog: v.boolean(),
+});
+
+export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: milliseconds });
+
+export const newApiKey = v.strictObject({ ...apiKey.entries, key: v.string() });

@@ -1,0 +1,82 @@
+import { HOUR, MINUTE, secondsLeft } from "../../lib/calendar.ts";
+import type { Outcome } from "../../lib/collect/collector.ts";
+import { type Sender, senderOf } from "../../lib/collect/sender.ts";
+import type { HitOutcome } from "../../lib/metrics.ts";
+import { Problem } from "../../lib/problem.ts";
+import { QueueFull } from "../../lib/store/batcher.ts";
+import type { Call } from "../call.ts";
+import { noContent } from "../respond.ts";
+import type { Route } from "../route.ts";
+
+/** A hit that the pipeline dropped. */
+class Dropped extends Problem {
+  readonly reason: HitOutcome;
+
+  constructor(reason: HitOutcome, [status, detail, retryAfter]: [number, string, number?]) {
+    super(status, detail, { retryAfter });
+    this.reason = reason;
+  }
+}
+
+const REASONS: Record<number, HitOutcome> = {
+  400: "invalid",
+  401: "unauthorized",
+  404: "unknown_site",
+  408: "timed_out",
+  413: "too_large",
+  503: "store_unavailable",
+};
+
+/** The metrics' name for what a counting route threw. */
+export function dropReason(error: unknown): HitOutcome {
+  if (error instanceof Dropped) return error.reason;
+  if (error instanceof QueueFull) return "queue_full";
+  return error instanceof Problem && REASONS[error.status] || "internal_error";
+}
+
+export function senderOfCall({ peer, request, service }: Call): Sender {
+  return senderOf(peer, request.headers, service.settings.trustedProxies);
+}
+
+/** Answers a hit with 204, or throws its refusal. */
+export function acknowledge({ service: { metrics, settings, clock } }: Call, outcome: Outcome): Response {
+  switch (outcome) {
+    case "counted":
+    case "bot":
+      metrics.countHit(outcome);
+      return noContent();
+    case "foreign_host":
+      throw new Dropped(outcome, [403, "Origin and Referer name no host that these views are counted on."]);
+    case "unknown_site":
+      throw new Dropped(outcome, [404, "There is no such site."]);
+    case "too_large":
+      throw new Dropped(outcome, [413, "The hit is too large to store."]);
+    case "rate_limit": {
+      const detail = `This address has had its ${settings.rateLimitPerMin} hits counted here in this minute.`;
+      throw new Dropped(outcome, [429, detail, secondsLeft(clock(), MINUTE)]);
+    }
+    case "new_cid_limit": {
+      const detail = `This address has introduced ${settings.newCidsPerHour} new CIDs in this hour.`;
+      throw new Dropped(outcome, [429, detail, secondsLeft(clock(), HOUR)]);
+    }
+    case "cid_cap":
+      throw new Dropped(outcome, [
+        503,
+        `The store holds its most CIDs, ${settings.maxDistinctCids}, and this one is new.`,
+      ]);
+    case "erasing":
+      throw new Dropped("store_unavailable", [503, "This CID is being erased.", 5]);
+  }
+}
+
+/** Makes a route count each of its refusals in the metrics, whichever step it comes from. */
+export function door(route: Route): Route {
+  return {
+    ...route,
+    respond: (call) =>
+      route.respond(call).catch((error: unknown) => {
+        call.service.metrics.countHit(dropReason(error));
+        throw error;
+      }),
+  };
+}

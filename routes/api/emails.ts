@@ -1,0 +1,39 @@
+import { MAX_SUBSCRIPTIONS } from "../../lib/sites/site.ts";
+import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
+import { param } from "../call.ts";
+import { noContent } from "../respond.ts";
+import { type Route, route, validate } from "../route.ts";
+import { email } from "../schemas.ts";
+
+function emailRoute(method: "POST" | "DELETE", act: typeof subscribe, doc: Route["doc"]): Route {
+  return route({
+    method,
+    path: "/api/v1/sites/:id/email/:address",
+    access: "admin",
+    doc,
+    async handle(call, { caller, site }): Promise<Response> {
+      await act(call.service, {
+        siteId: site.id,
+        by: caller.userId,
+        address: validate(email, param(call, "address"), "address"),
+      });
+      return noContent();
+    },
+  });
+}
+
+export const emailRoutes: Route[] = [
+  emailRoute("POST", subscribe, {
+    summary: "Offer an address the daily snapshot",
+    answers: {
+      204: "The address has been asked to confirm, or has confirmed before.",
+      400: "That is no email address.",
+      409: `The service sends no mail, or the site has ${MAX_SUBSCRIPTIONS} addresses.`,
+      429: "The caller has sent, or the address has been sent, too many confirmations.",
+    },
+  }),
+  emailRoute("DELETE", removeSubscription, {
+    summary: "Stop an address's daily snapshot",
+    answers: { 204: "It gets no more.", 400: "That is no email address." },
+  }),
+];

@@ -1,0 +1,38 @@
+import * as v from "valibot";
+import { builtFile, snippetHtml } from "../../lib/embeds.ts";
+import { baseUrl } from "../call.ts";
+import { respond } from "../respond.ts";
+import { type Route, route } from "../route.ts";
+import { choice } from "../schemas.ts";
+
+const tracker = builtFile("tracker.js");
+
+export const snippetRoute: Route = route({
+  method: "GET",
+  path: "/api/v1/snippet",
+  access: "anyone",
+  query: v.object({ pixel: v.optional(choice("1", "0", "true", "false")) }),
+  doc: {
+    summary: "The inline script for a page on IPFS; with `pixel=1`, followed by a fallback pixel",
+    answers: { 200: { description: "HTML to paste into a page.", types: ["text/plain"] } },
+  },
+  async handle(call, { query }): Promise<Response> {
+    const pixel = query.pixel === "1" || query.pixel === "true";
+    // As text, so that a browser shows it instead of running it.
+    return respond(await snippetHtml(baseUrl(call), { pixel }), "text/plain; charset=utf-8");
+  },
+});
+
+export const trackerRoute: Route = route({
+  method: "GET",
+  path: "/api/v1/script.js",
+  access: "anyone",
+  doc: {
+    summary: "The tracker for a site",
+    answers: { 200: { description: "The script.", types: ["text/javascript"] } },
+  },
+  async handle(): Promise<Response> {
+    const headers = { "cache-control": "public, max-age=3600", "cross-origin-resource-policy": "cross-origin" };
+    return respond(await tracker(), "text/javascript; charset=utf-8", { headers });
+  },
+});

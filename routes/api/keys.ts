@@ -1,0 +1,57 @@
+import * as v from "valibot";
+import { MAX_API_KEYS } from "../../lib/auth/api_keys.ts";
+import { Problem } from "../../lib/problem.ts";
+import type { Caller } from "../access.ts";
+import * as answers from "../answers.ts";
+import { param } from "../call.ts";
+import { json, noContent } from "../respond.ts";
+import { type Route, route } from "../route.ts";
+import { name } from "../schemas.ts";
+
+/** A key that could make keys would outlive its own revocation. */
+export function requireKeyMaker({ by, userId }: Caller): string {
+  if (by === "key") throw new Problem(403, "An API key cannot create another. Use a JWT or the profile page.");
+  if (by === "nothing") throw new Problem(403, "With AUTH=off there are no API keys.");
+  return userId;
+}
+
+export const keyRoutes: Route[] = [
+  route({
+    method: "POST",
+    path: "/api/v1/keys",
+    access: "user",
+    body: v.object({ name }),
+    doc: {
+      summary: "Create an API key",
+      answers: {
+        201: { description: "The only answer that holds the key.", schema: answers.newApiKey },
+        403: "The caller is an API key.",
+        409: `The caller has ${MAX_API_KEYS} keys.`,
+      },
+    },
+    handle: async ({ service }, { caller, body }) =>
+      json(await service.apiKeys.create(requireKeyMaker(caller), body.name), { status: 201 }),
+  }),
+
+  route({
+    method: "GET",
+    path: "/api/v1/keys",
+    access: "user",
+    doc: {
+      summary: "The caller's API keys",
+      answers: { 200: { description: "Oldest first.", schema: v.array(answers.apiKey) } },
+    },
+    handle: async ({ service }, { caller }) => json(await service.apiKeys.list(caller.userId)),
+  }),
+
+  route({
+    method: "DELETE",
+    path: "/api/v1/keys/:keyId",
+    access: "user",
+    doc: { summary: "Revoke an API key", answers: { 204: "It no longer works.", 404: "The caller has no such key." } },
+    async handle(call, { caller }): Promise<Response> {
+      await call.service.apiKeys.revoke(caller.userId, param(call, "keyId"));
+      return noContent();
+    },
+  }),
+];

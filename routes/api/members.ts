@@ -1,0 +1,67 @@
+import * as v from "valibot";
+import { grantRole, type MemberRole, requireKnownUser, revokeRole, transferSite } from "../../lib/sites/members.ts";
+import { MAX_MEMBERS } from "../../lib/sites/site.ts";
+import { param } from "../call.ts";
+import { noContent } from "../respond.ts";
+import { type Route, route, validate } from "../route.ts";
+import * as schemas from "../schemas.ts";
+
+function roleRoutes(role: MemberRole): Route[] {
+  const path = `/api/v1/sites/:id/${role}s/:userId`;
+  return [
+    route({
+      method: "POST",
+      path,
+      access: "admin",
+      doc: {
+        summary: `Give a user the role ${role}, in place of any other`,
+        answers: {
+          204: "Done.",
+          400: "No user can have that id.",
+          409: `The user is the owner, or the site has ${MAX_MEMBERS} members.`,
+        },
+      },
+      async handle(call, { caller, site }): Promise<Response> {
+        const userId = await requireKnownUser(call.service, validate(schemas.userId, param(call, "userId"), "userId"));
+        await call.service.sites.update(site.id, (site) => grantRole(site, { by: caller.userId, userId, role }));
+        return noContent();
+      },
+    }),
+    route({
+      method: "DELETE",
+      path,
+      access: "reader",
+      doc: {
+        summary: `Remove a member whose role is ${role}. It takes an admin, unless members remove themselves`,
+        answers: { 204: "The user is no member.", 403: "The caller is no admin.", 409: "The user has another role." },
+      },
+      async handle(call, { caller, site }): Promise<Response> {
+        const userId = param(call, "userId");
+        await call.service.sites.update(site.id, (site) => revokeRole(site, { by: caller.userId, userId, role }));
+        return noContent();
+      },
+    }),
+  ];
+}
+
+export const memberRoutes: Route[] = [
+  route({
+    method: "PUT",
+    path: "/api/v1/sites/:id/owner",
+    access: "owner",
+    body: v.object({ userId: schemas.userId }),
+    doc: {
+      summary: "Transfer a site",
+      answers: {
+        204: "The former owner is an admin.",
+        409: "The new owner has too many sites, or the site too many members.",
+      },
+    },
+    async handle({ service }, { caller, site, body }): Promise<Response> {
+      const userId = await requireKnownUser(service, body.userId);
+      await service.sites.update(site.id, (site) => transferSite(site, { by: caller.userId, userId }));
+      return noContent();
+    },
+  }),
+  ...(["admin", "writer", "reader"] as const).flatMap(roleRoutes),
+];

@@ -1,0 +1,43 @@
+import { sameToken } from "../../lib/auth/tokens.ts";
+import { Problem } from "../../lib/problem.ts";
+import { refuseWhileRestoring } from "../../lib/store/journal.ts";
+import { bearerToken } from "../access.ts";
+import { respond } from "../respond.ts";
+import { type Route, route } from "../route.ts";
+
+export const operationRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/healthz",
+    access: "anyone",
+    doc: { summary: "Whether the store answers", answers: { 200: { description: "`ok`", types: ["text/plain"] } } },
+    async handle({ service: { store: { journal } } }): Promise<Response> {
+      await journal.refresh();
+      refuseWhileRestoring(journal.fold);
+      return respond("ok", "text/plain; charset=utf-8");
+    },
+  }),
+
+  route({
+    method: "GET",
+    path: "/metrics",
+    access: "anyone",
+    doc: {
+      summary: "This instance's metrics, for `Authorization: Bearer $METRICS_TOKEN`",
+      answers: {
+        200: { description: "Prometheus text.", types: ["text/plain"] },
+        401: "The token is missing or wrong.",
+        404: "METRICS_TOKEN is not set.",
+      },
+    },
+    handle(call): Response {
+      const { settings: { metricsToken }, metrics, store } = call.service;
+      if (!metricsToken) throw new Problem(404, "There is nothing at this path.");
+      if (!sameToken(bearerToken(call) ?? "", metricsToken)) {
+        throw new Problem(401, "This needs Authorization: Bearer $METRICS_TOKEN.");
+      }
+      metrics.unfoldedHits = store.journal.tail.hits;
+      return respond(metrics.render(), "text/plain; version=0.0.4; charset=utf-8");
+    },
+  }),
+];

@@ -1,0 +1,46 @@
+import { baseUrl } from "../call.ts";
+import { json } from "../respond.ts";
+import { type Route, route } from "../route.ts";
+import { cidStatsRoutes } from "./cid_stats.ts";
+import { emailRoutes } from "./emails.ts";
+import { snippetRoute, trackerRoute } from "./embeds.ts";
+import { keyRoutes } from "./keys.ts";
+import { memberRoutes } from "./members.ts";
+import { operationRoutes } from "./operations.ts";
+import { pixelRoute } from "./pixel.ts";
+import { siteHitRoutes } from "./site_hits.ts";
+import { siteStatsRoutes } from "./site_stats.ts";
+import { siteRoutes } from "./sites.ts";
+import { trackRoute } from "./track.ts";
+
+const routesOfSites = [
+  ...siteHitRoutes,
+  ...siteStatsRoutes,
+  ...siteRoutes,
+  ...memberRoutes,
+  ...emailRoutes,
+  trackerRoute,
+];
+
+export const API_ROUTES: readonly Route[] = [
+  trackRoute,
+  ...cidStatsRoutes,
+  pixelRoute,
+  snippetRoute,
+  ...routesOfSites,
+  ...keyRoutes,
+  ...operationRoutes,
+  route({
+    method: "GET",
+    path: "/api/v1/openapi.json",
+    access: "anyone",
+    doc: { summary: "This document", answers: { 200: { description: "OpenAPI 3.1.", types: ["application/json"] } } },
+    handle: async (call) => json((await import("./openapi.ts")).openApiDocument(API_ROUTES, baseUrl(call))),
+  }),
+];
+
+/** The same routes under the prefix of site-analytics, which pages have embedded. */
+export const PROD_ROUTES: readonly Route[] = routesOfSites.map((route) => ({
+  ...route,
+  path: route.path.replace("/api/", "/prod/"),
+}));

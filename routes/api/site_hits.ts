@@ -1,0 +1,53 @@
+import * as v from "valibot";
+import { siteCandidate } from "../../lib/collect/candidate.ts";
+import { fieldsOf } from "../../lib/collect/fields.ts";
+import { effectiveRole } from "../../lib/sites/access.ts";
+import { includesRole } from "../../lib/sites/site.ts";
+import { bearerOf } from "../access.ts";
+import { param } from "../call.ts";
+import { type Route, route } from "../route.ts";
+import { acknowledge, door, senderOfCall } from "./door.ts";
+
+// Valibot's objects and records leave out a key such as `constructor`, which is a category like any other.
+const hit = v.pipe(
+  v.unknown(),
+  v.metadata({
+    type: "object",
+    description: "Each key is a category. Without `pageView` the hit is an event.",
+    properties: { pageView: { type: "string" }, referrer: { type: "string" } },
+    additionalProperties: { type: ["string", "number", "boolean", "null"] },
+  }),
+  v.transform((body) => fieldsOf(body as object)),
+);
+
+export const siteHitRoutes: Route[] = (["POST", "PUT"] as const).map((method) =>
+  door(route({
+    method,
+    path: "/api/v1/sites/:id/stats",
+    access: "anyone",
+    body: hit,
+    doc: {
+      summary: "Count a site's view or event. A writer's credentials skip the host check, bot filter and rate limit",
+      answers: {
+        204: "Counted and committed; or the user agent is a bot's, and nothing is counted.",
+        401: "The hit has credentials, and they are bad.",
+        403: "Origin or Referer names a host, and neither is the site's or an allowed gateway.",
+        404: "There is no such site.",
+        429: "The address is over its rate limit.",
+      },
+    },
+    async handle(call, { body: fields }): Promise<Response> {
+      const { sites, collector, settings } = call.service;
+      const caller = await bearerOf(call);
+      const site = await sites.get(param(call, "id"));
+      if (!site) return acknowledge(call, "unknown_site");
+      const hit = {
+        site,
+        fields,
+        isView: fields.has("pageView"),
+        trusted: includesRole(effectiveRole(site, caller?.userId), "writer"),
+      };
+      return acknowledge(call, await collector.collect(siteCandidate(hit, senderOfCall(call), settings)));
+    },
+  }))
+);

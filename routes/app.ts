@@ -1,0 +1,24 @@
+import { lazy } from "../lib/lazy.ts";
+import { Problem } from "../lib/problem.ts";
+import type { Service } from "../lib/service.ts";
+import { pixel, wantsImage } from "./api/pixel.ts";
+import { API_ROUTES, PROD_ROUTES } from "./api/routes.ts";
+import { dispatcher, type Handler } from "./dispatch.ts";
+import { problemResponse } from "./respond.ts";
+
+/** The whole service as one function. The pages' code is loaded when the first page is asked for. */
+export function createHandler(service: Service): Handler {
+  const { siteId } = service.settings;
+  const pages = lazy(async () => (await import("./pages/routes.ts")).pageHandler(service));
+  return dispatcher(service, {
+    routes: [...API_ROUTES, ...PROD_ROUTES],
+    cors: true,
+    renderProblem: (_, problem) => problemResponse(problem),
+    async otherwise(call): Promise<Response> {
+      const { request, url: { pathname }, peer } = call;
+      if (pathname === "/" && siteId !== undefined && wantsImage(request)) return await pixel(call, { site: siteId });
+      if (/^\/(api|prod)\//.test(pathname)) throw new Problem(404, "There is nothing at this path.");
+      return await (await pages())(request, peer);
+    },
+  });
+}

@@ -1,0 +1,35 @@
+import type { Call } from "./call.ts";
+import type { Route } from "./route.ts";
+
+/** Cookies are never allowed across origins, so `*` shows a page no more than anyone can fetch. */
+function allowedOrigin({ request, service: { settings } }: Call, { access }: Route): string | undefined {
+  if (access === "anyone") return "*";
+  const origin = request.headers.get("origin") ?? "";
+  const listed = settings.corsOrigins.find((allowed) => allowed === origin || allowed === "*");
+  // With AUTH=off no credentials are needed, so `*` would show every site to any page that can reach us.
+  const isPublicRead = access === "viewer" && settings.auth && request.method !== "OPTIONS" &&
+    !request.headers.has("authorization");
+  return listed ?? (isPublicRead ? "*" : undefined);
+}
+
+export function allowCors(call: Call, route: Route, { headers }: Response): void {
+  const origin = allowedOrigin(call, route);
+  if (origin) headers.set("access-control-allow-origin", origin);
+  if (route.access === "anyone") return;
+  headers.set("vary", "Origin");
+  if (origin) headers.set("access-control-expose-headers", "Link, Retry-After");
+}
+
+/** The answer to a browser that asks whether it may call `route`. */
+export function preflight(call: Call, route: Route): Response {
+  const response = new Response(null, {
+    status: 204,
+    headers: {
+      "access-control-allow-methods": route.method,
+      "access-control-allow-headers": "Authorization, Content-Type",
+      "access-control-max-age": "7200",
+    },
+  });
+  allowCors(call, route, response);
+  return response;
+}
