@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import { parseArgs } from "node:util";
+import { scratch, startServer } from "../support/process.ts";
+import { BAFY } from "../support/samples.ts";
+import { LOADS, measure, measurePeer } from "./load.ts";
+import { timeOfFloor, timeToFirstPing } from "./start.ts";
+import { fillWide, fillYear } from "./stores.ts";
+
+const HELP = `Usage: deno task bench [part…] [--peer URL] [--seconds 10] [--rounds 3]
+
+Parts (default: load start):
+  load    pings, reads and site hits, beside a bare Deno.serve, one ping a commit, and the peer
+  start   time to the first counted ping
+  large   pings and start on a store with 100,000 CIDs and a million visitor keys
+  report  a year's report beside a month's
+  soak    peak memory through ten minutes of pings
+
+--peer is a server on loopback with the same /api/v1/track and /api/v1/stats/{cid}.
+Each figure is the median of --rounds rounds, in which the servers take turns. It needs Linux and wrk.`;
+
+const { values, positionals } = parseArgs({
+  args: Deno.args,
+  allowPositionals: true,
+  options: {
+    peer: { type: "string" },
+    seconds: { type: "string", default: "10" },
+    rounds: { type: "string", default: "3" },
+    help: { type: "boolean" },
+  },
+});
+const [seconds, rounds] = [Number(values.seconds), Number(values.rounds)];
+
+/** Runs the contenders in turn, and gives each one's median result. */
+async function medians(contenders, { count = rounds, by = (result) => result } = {}) {
+  const results = contenders.map(() => []);
+  for (let round = 0; round < count; round++) {
+    for (const [index, contender] of contenders.entries()) results[index].push(await contender());
+  }
+  return results.map((all) => all.sort((a, b) => by(a) - by(b))[all.length >> 1]);
+}
+
+const byRate = { by: ({ rate }) => rate };
+const fixed = (number, digits = 0) => number?.toFixed(digits) ?? "-";
+const ratio = (a, b) => `${fixed(a / b, 2)}×`;
+const row = (first, ...cells) => console.log(first.padEnd(24) + cells.map((cell) => cell.padStart(10)).join(""));
+
+function printLoad(title, named) {
+  console.log();
+  row(title, "a second", "p50 ms", "p99 ms", "peak MB", "KV reads", "KV writes", "commits");
+  for (const [name, { rate, p50, p99, memory, reads, writes, commits }] of named) {
+    row(
+      `  ${name}`,
+      fixed(rate),
+      fixed(p50, 2),
+      fixed(p99, 1),
+      fixed(memory),
+      fixed(reads, 2),
+      fixed(writes, 2),
+      fixed(commits, 3),
+    );
+  }
+}
+
+const PARTS = {
+  async load() {
+    let oneCid;
+    for (const name of Object.keys(LOADS)) {
+      const contenders = [
+        ["Pinstats", () => measure(name, { seconds })],
+        name !== "site" && values.peer && ["peer", () => measurePeer(name, { seconds, url: values.peer })],
+        name.includes("CID") && ["one ping a commit", () => measure(name, { seconds, entry: "unbatched" })],
+        name !== "site" && ["bare Deno.serve", () => measure(name, { seconds, entry: "bare" })],
+      ].filter(Boolean);
+      const results = await medians(contenders.map(([, run]) => run), byRate);
+      printLoad(name, contenders.map(([label], index) => [label, results[index]]));
+      const [ours, peer] = results;
+      oneCid ??= ours;
+      if (name === "site") console.log(`  ${ratio(ours.rate, oneCid.rate)} the rate on one CID`);
+      else if (values.peer) {
+        console.log(`  ${ratio(ours.rate, peer.rate)} the peer's rate, ${ratio(ours.p50, peer.p50)} its p50`);
+      }
+    }
+  },
+
+  async start() {
+    using folder = scratch();
+    const path = `${folder.path}/kv.db`;
+    const [floor, ours, task] = await medians(
+      [() => timeOfFloor(path), () => timeToFirstPing(path), () => timeToFirstPing(path, { asTask: true })],
+      { count: 3 * rounds },
+    );
+    console.log(`\nimporting Oak and opening KV: ${fixed(floor)} ms`);
+    console.log(`process start to the first counted ping: ${fixed(ours)} ms, ${ratio(ours, floor)}`);
+    console.log(`the same through deno task start: ${fixed(task)} ms, ${ratio(task, floor)}`);
+  },
+
+  async large() {
+    using folder = scratch();
+    const [large, empty, copy] = ["large", "empty", "copy"].map((name) => `${folder.path}/${name}.db`);
+    await fillWide(large, { cids: 100_000, visitors: 10 });
+    // The cap is reached, so the loads go to CIDs of their own once it is raised.
+    Deno.env.set("MAX_DISTINCT_CIDS", "200000");
+    const [small, big] = await medians([() => timeToFirstPing(empty), () => timeToFirstPing(large)], {
+      count: 3 * rounds,
+    });
+    console.log(
+      `\nstart on an empty store: ${fixed(small)} ms; on the large one: ${fixed(big)} ms, ${ratio(big, small)}`,
+    );
+    for (const name of ["one CID", "1,000 CIDs"]) {
+      const onCopy = async () => {
+        await Deno.copyFile(large, copy);
+        using file = await Deno.open(copy, { write: true });
+        await file.sync();
+        return await measure(name, { seconds, kvPath: copy });
+      };
+      const results = await medians([() => measure(name, { seconds }), onCopy], byRate);
+      printLoad(name, [["empty store", results[0]], ["large store", results[1]]]);
+      console.log(`  ${ratio(results[1].rate, results[0].rate)} the empty store's rate`);
+    }
+  },
+
+  async report() {
+    using folder = scratch();
+    await fillYear(`${folder.path}/kv.db`, BAFY);
+    await using server = await startServer({ KV_PATH: `${folder.path}/kv.db` });
+    const timed = (days) => async () => {
+      const startDate = new Date(Date.now() - (days - 1) * 86_400_000).toISOString().slice(0, 10);
+      const began = performance.now();
+      assert.equal((await server.report(BAFY, `startDate=${startDate}`)).pageviews, days * 1000);
+      return performance.now() - began;
+    };
+    const [month, year] = await medians([timed(30), timed(365)], { count: 5 * rounds });
+    console.log(`\na month's report: ${fixed(month, 1)} ms; a year's: ${fixed(year, 1)} ms, ${ratio(year, month)}`);
+  },
+
+  async soak() {
+    printLoad("ten minutes", [["1,000 CIDs", await measure("1,000 CIDs", { seconds: 600 })]]);
+  },
+};
+
+const parts = positionals.length > 0 ? positionals : ["load", "start"];
+const isValid = parts.every((part) => Object.hasOwn(PARTS, part)) &&
+  [seconds, rounds].every((n) => Number.isInteger(n) && n > 0 && n <= 600);
+if (values.help || !isValid) {
+  console.log(HELP);
+  Deno.exit(values.help ? 0 : 2);
+}
+console.log(`Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores. KV figures are for one request.`);
+for (const part of parts) await PARTS[part]();
