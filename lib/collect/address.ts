@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isIP, isIPv4 } from "node:net";
 import ipaddr from "ipaddr.js";
 import { memo } from "../memo.ts";
 
@@ -13,13 +13,17 @@ export interface Address {
   ip: Ip;
 }
 
+function ipv4(text: string): Address {
+  const [a = "", b = "", c = "", d = ""] = text.split(".");
+  return { text, network: text, ip: new ipaddr.IPv4([+a, +b, +c, +d]) };
+}
+
 /** Reads an address with or without brackets, port or zone. An IPv4-mapped address is its IPv4. */
 export function parseAddress(entry: string): Address | undefined {
+  // Node's checks are strict. ipaddr.js alone would also take "7" and "0x7f.1".
+  if (isIPv4(entry)) return ipv4(entry);
   const bare = entry.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2").replace(/%.*/, "");
-  // Node's check is strict. ipaddr.js alone would also take "7" and "0x7f.1".
-  const version = isIP(bare);
-  if (version === 0) return undefined;
-  if (version === 4) return { text: bare, network: bare, ip: new ipaddr.IPv4(bare.split(".").map(Number)) };
+  if (!isIP(bare)) return undefined;
   const ip = ipaddr.process(bare);
   const text = ip.toString();
   return { text, network: ip instanceof ipaddr.IPv6 ? ip.parts.slice(0, 4).join(":") : text, ip };

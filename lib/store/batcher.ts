@@ -1,3 +1,4 @@
+import { withDeadline } from "../deadline.ts";
 import { Problem, unavailable } from "../problem.ts";
 
 /** More is waiting than the queue holds. */
@@ -16,10 +17,11 @@ export interface BatchLimits<In> {
   share?: (item: In) => number;
 }
 
-interface Batch<In, Out> extends PromiseWithResolvers<Out[]> {
+interface Batch<In, Out> extends Omit<PromiseWithResolvers<Out[]>, "promise"> {
+  results: Promise<Out[]>;
   items: In[];
   filled: number;
-  timer: ReturnType<typeof setTimeout>;
+
   late: boolean;
 }
 
@@ -51,7 +53,7 @@ export class Batcher<In, Out> {
     batch.filled += share;
     this.#waiting++;
     this.#draining ??= this.#drain();
-    return batch.promise.then((results) => results[index] as Out);
+    return batch.results.then((results) => results[index] as Out);
   }
 
   /** Resolves when nothing is queued or under way. */
@@ -60,12 +62,12 @@ export class Batcher<In, Out> {
   }
 
   #newBatch(): Batch<In, Out> {
-    const timer = setTimeout(() => {
-      batch.late = true;
-      batch.reject(unavailable("The store is not answering."));
-    }, this.#limits.timeout);
     const { promise, resolve, reject } = Promise.withResolvers<Out[]>();
-    const batch: Batch<In, Out> = { promise, resolve, reject, items: [], filled: 0, timer, late: false };
+    const results = withDeadline(promise, this.#limits.timeout, () => {
+      batch.late = true;
+      return unavailable("The store is not answering.");
+    });
+    const batch: Batch<In, Out> = { results, resolve, reject, items: [], filled: 0, late: false };
     return batch;
   }
 
@@ -75,7 +77,6 @@ export class Batcher<In, Out> {
     for (let batch = this.#queue.shift(); batch; batch = this.#queue.shift()) {
       this.#waiting -= batch.items.length;
       if (!batch.late) await this.#run(batch.items).then(batch.resolve, batch.reject);
-      clearTimeout(batch.timer);
     }
     this.#draining = undefined;
   }
