@@ -1,8 +1,8 @@
 import { API_KEY_PREFIX } from "../lib/auth/api_keys.ts";
 import type { User } from "../lib/auth/users.ts";
 import { Problem } from "../lib/problem.ts";
-import { EVERYONE, requireRole } from "../lib/sites/access.ts";
-import type { Role, Site } from "../lib/sites/site.ts";
+import { requireRole } from "../lib/sites/access.ts";
+import { EVERYONE, type Role, type Site } from "../lib/sites/site.ts";
 import { baseUrl, type Call, param } from "./call.ts";
 import { sessionToken } from "./cookie.ts";
 

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { isUserId, MAX_USER_ID_LENGTH } from "../lib/auth/users.ts";
 import { canonicalTimeZone, isDay } from "../lib/calendar.ts";
 import { parseHostRule } from "../lib/collect/hosts.ts";
+import { parseEmail } from "../lib/mail/address.ts";
 import { MAX_ORIGINS } from "../lib/sites/site.ts";
 import { cleanText } from "../lib/text.ts";
 
@@ -54,10 +55,7 @@ export const userId: Schema<string> = parsed(
   (text) => isUserId(text) ? text : undefined,
 );
 
-export const email: Schema<string> = parsed(
-  "an email address",
-  (text) => text.length <= 254 && v.RFC_EMAIL_REGEX.test(text) ? text.toLowerCase() : undefined,
-);
+export const email: Schema<string> = parsed("an email address", parseEmail);
 
 const siteUrl = parsed("a web address such as https://example.org, of at most 500 characters", (text) => {
   const withScheme = text.includes("://") ? text : `https://${text}`;

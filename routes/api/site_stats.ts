@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { dayOf } from "../../lib/calendar.ts";
-import { MAX_CATEGORY_LENGTH } from "../../lib/categories.ts";
+
 import { resolveRange } from "../../lib/reports/range.ts";
 import { siteSource } from "../../lib/reports/source.ts";
 import { statsByDate } from "../../lib/reports/stats_by_date.ts";
@@ -91,7 +91,7 @@ export const siteStatsRoutes: Route[] = [
     async handle(call, { site }): Promise<Response> {
       await call.service.store.days.releaseCategory(
         siteSubject(site.id),
-        param(call, "name").slice(0, MAX_CATEGORY_LENGTH),
+        param(call, "name"),
       );
       return noContent();
     },

@@ -1,4 +1,40 @@
+import { Problem } from "../../lib/problem.ts";
 import type { Service } from "../../lib/service.ts";
-export function pageHandler(_s: Service) {
-  return (_r: Request, _p: string) => Promise.resolve(new Response("x"));
+import { dispatcher, type Handler } from "../dispatch.ts";
+import { problemResponse } from "../respond.ts";
+import type { Route } from "../route.ts";
+import { accountLinkRoutes } from "./account_links.tsx";
+import { assetRoutes } from "./assets.ts";
+import { cidPageRoutes } from "./cids.tsx";
+import { joinRoutes } from "./join.tsx";
+import { problemPage } from "./page.tsx";
+import { profileRoutes } from "./profile.tsx";
+import { signInRoutes } from "./sign_in.tsx";
+import { siteDashboardRoute } from "./site_dashboard.tsx";
+import { siteSettingsRoutes } from "./site_settings.tsx";
+import { subscriptionRoutes } from "./subscriptions.tsx";
+
+/** The links in snapshot mail have to work, also under `HEADLESS`. */
+const MAIL_ROUTES = [...subscriptionRoutes, ...assetRoutes];
+
+export const PAGE_ROUTES: readonly Route[] = [
+  ...cidPageRoutes,
+  siteDashboardRoute,
+  ...siteSettingsRoutes,
+  ...profileRoutes,
+  ...signInRoutes,
+  ...accountLinkRoutes,
+  ...joinRoutes,
+  ...MAIL_ROUTES,
+];
+
+export function pageHandler(service: Service): Handler {
+  const { headless, mail } = service.settings;
+  return dispatcher(service, {
+    routes: !headless ? PAGE_ROUTES : mail ? MAIL_ROUTES : [],
+    cors: false,
+    renderProblem: (call, problem) =>
+      headless && problem.status === 404 ? problemResponse(problem) : problemPage(call, problem),
+    otherwise: () => Promise.reject(new Problem(404, "There is nothing at this path.")),
+  });
 }

@@ -1,0 +1,59 @@
+import { addDays, type Day, dayOf, type DayRange } from "../calendar.ts";
+import { OTHER } from "../categories.ts";
+import { Problem } from "../problem.ts";
+import type { Service } from "../service.ts";
+import { sumTotals, type Totals } from "../subject.ts";
+import { quote } from "../text.ts";
+import { previousRange, resolveRange } from "./range.ts";
+import { buildReport, buildSeries, type Report } from "./report.ts";
+import type { Source } from "./source.ts";
+
+export interface OverviewQuery extends Partial<DayRange> {
+  /** A range that ends today, in place of the two dates. */
+  days?: number;
+  /** The one category to show, in depth. */
+  category?: string;
+}
+
+/** All that a dashboard shows. */
+export interface Overview {
+  today: Day;
+  report: Report;
+  previous: Totals;
+  lifetime: Totals;
+  /** With a `category`: the daily counts of its top values. */
+  series: Map<string, number[]> | undefined;
+}
+
+export const DEFAULT_DAYS = 30;
+export const TOP_VALUES = 10;
+const VALUES_IN_DEPTH = 100;
+
+export async function loadOverview(
+  { history, store, clock }: Service,
+  source: Source,
+  query: OverviewQuery,
+): Promise<Overview> {
+  const { subjects } = source;
+  const { category, days = DEFAULT_DAYS } = query;
+  if (category !== undefined && !source.categories.includes(category)) {
+    throw new Problem(400, `There is no breakdown by ${quote(category)} here.`);
+  }
+  const today = dayOf(clock(), source.timeZone);
+  const range = resolveRange(query.days ? { startDate: addDays(today, 1 - days) } : query, { today, days });
+  const shown = category === undefined
+    ? { categories: source.categories, limit: TOP_VALUES }
+    : { categories: [category], limit: VALUES_IN_DEPTH };
+  const [report, previous, lifetimes] = await Promise.all([
+    buildReport(history, { ...range, subjects, categories: shown.categories }, shown),
+    buildReport(history, { ...previousRange(range), subjects, categories: [] }, { limit: 0 }),
+    Promise.all(subjects.map((subject) => store.totals.read(subject))),
+  ]);
+  const overview = { today, report, previous, lifetime: sumTotals(lifetimes), series: undefined };
+  if (category === undefined) return overview;
+  const values = (report.breakdowns[category] ?? []).map(({ value }) => value).filter((value) => value !== OTHER).slice(
+    0,
+    TOP_VALUES,
+  );
+  return { ...overview, series: await buildSeries(history, { ...range, subjects }, { category, values }) };
+}

@@ -1,0 +1,122 @@
+import * as v from "valibot";
+import { snippetHtml } from "../../lib/embeds.ts";
+import { pastedCids } from "../../lib/pasted_cids.ts";
+import { Problem } from "../../lib/problem.ts";
+import { cidSource, parseCidList } from "../../lib/reports/source.ts";
+import { splitList } from "../../lib/text.ts";
+import { baseUrl, type Call, param } from "../call.ts";
+import { type Route, route } from "../route.ts";
+import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
+import { pageRoute, type Show } from "./form.ts";
+import { navFor, page, redirect } from "./page.tsx";
+import { Copyable } from "./views/controls.tsx";
+import type { Frame } from "./views/dashboard.tsx";
+import { Home } from "./views/home.tsx";
+import { shortCid } from "./views/labels.ts";
+
+const pathOf = (cids: Iterable<string>): string => `/cid/${[...new Set(cids)].join(",")}`;
+
+const showHome: Show<"guest"> = async (call, { caller }, state) => {
+  const base = baseUrl(call);
+  const [script, scriptWithPixel] = await Promise.all([
+    snippetHtml(base, { pixel: false }),
+    snippetHtml(base, { pixel: true }),
+  ]);
+  return page(<Home base={base} script={script} scriptWithPixel={scriptWithPixel} {...state} />, {
+    title: "Page views for IPFS",
+    nav: await navFor(call, caller),
+    problem: state.problem,
+  });
+};
+
+async function frameOf(call: Call, cids: string[]): Promise<Frame> {
+  const [first = ""] = cids;
+  const title = cids.length === 1 ? shortCid(first) : `${cids.length} CIDs together`;
+  return {
+    title,
+    reportPath: `/api/v1/stats/${cids.join(",")}/report`,
+    heading: (
+      <>
+        <h1>{title}</h1>
+        {cids.length === 1 ? <p class="cid">{first}</p> : (
+          <ul class="chips">
+            {cids.map((cid) => (
+              <li key={cid}>
+                <a href={pathOf([cid]) + call.url.search} title={cid}>{shortCid(cid)}</a>
+                <a
+                  href={pathOf(cids.filter((other) => other !== cid)) + call.url.search}
+                  aria-label={`Leave out ${shortCid(cid)}`}
+                >
+                  ×
+                </a>
+              </li>
+            ))}
+          </ul>
+        )}
+      </>
+    ),
+    firstSteps: (
+      <>
+        <p>
+          Paste this right after{" "}
+          <code>{"<body>"}</code>, publish the page, and open it through a gateway. The page gets a new CID with the
+          embed in it, so look that one up. If this CID has the embed already, its first view shows here by itself.
+        </p>
+        <Copyable label="the embed" text={await snippetHtml(baseUrl(call), { pixel: true })} />
+      </>
+    ),
+    footer: (
+      <form action="/cid" class="form row">
+        <input type="hidden" name="with" value={cids.join(",")} />
+        <div class="field">
+          <label for="q">Count another release with this one</label>
+          <input
+            type="text"
+            id="q"
+            name="q"
+            required
+            placeholder="CID or gateway link"
+            autocomplete="off"
+            spellcheck={false}
+          />
+        </div>
+        <button type="submit">Add</button>
+      </form>
+    ),
+  };
+}
+
+export const cidPageRoutes: Route[] = [
+  pageRoute("/", "guest", showHome),
+
+  route({
+    method: "GET",
+    path: "/cid",
+    access: "guest",
+    query: v.object({ q: v.optional(v.string(), ""), with: v.optional(v.string(), "") }),
+    handle(call, { query, caller }): Response | Promise<Response> {
+      try {
+        return redirect(pathOf(parseCidList([...splitList(query.with), ...pastedCids(query.q)].join(",")).values()));
+      } catch (problem) {
+        if (!(problem instanceof Problem)) throw problem;
+        return showHome(call, { caller }, { problem, typed: query });
+      }
+    },
+  }),
+
+  route({
+    method: "GET",
+    path: "/cid/:cids",
+    access: "guest",
+    query: dashboardQuery,
+    async handle(call, { query, caller }): Promise<Response> {
+      const cids = [...new Set(parseCidList(param(call, "cids")).values())];
+      return await dashboardPage(call, {
+        source: cidSource(call.service, cids),
+        frame: await frameOf(call, cids),
+        query,
+        caller,
+      });
+    },
+  }),
+];

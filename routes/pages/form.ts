@@ -1,0 +1,52 @@
+import * as v from "valibot";
+import { explain, Problem } from "../../lib/problem.ts";
+import { type Access, type Grants, refuseCrossSite } from "../access.ts";
+import type { Call } from "../call.ts";
+import { type Route, route, validate } from "../route.ts";
+
+/** What a page shows after one of its forms was refused: why, and what had been typed. */
+export interface FormState {
+  problem?: Problem;
+  typed?: Record<string, string | undefined>;
+}
+
+export type Show<A extends Access> = (call: Call, granted: Grants[A], state: FormState) => Response | Promise<Response>;
+
+export function pageRoute<A extends Access>(path: string, access: A, show: Show<A>): Route {
+  return route({ method: "GET", path, access, handle: (call, granted) => show(call, granted, {}) });
+}
+
+interface FormSpec<A extends Access, Fields> {
+  path: string;
+  access: A;
+  fields: v.GenericSchema<unknown, Fields>;
+  /** The page that the form is on. */
+  show: Show<A>;
+  act(call: Call, fields: Fields, granted: Grants[A]): Promise<Response>;
+}
+
+export const NO_FIELDS: v.GenericSchema = v.unknown();
+
+/** The target of a form. A refusal shows the form's page again, with the reason and with nothing lost. */
+export function formRoute<A extends Access, Fields>({ path, access, fields, show, act }: FormSpec<A, Fields>): Route {
+  return route({
+    method: "POST",
+    path,
+    access,
+    isForm: true,
+    body: v.record(v.string(), v.string()),
+    async handle(call, input): Promise<Response> {
+      // Also without a session: another site must not sign a visitor in to an account of its choice.
+      refuseCrossSite(call);
+      try {
+        return await act(call, validate(fields, input.body), input);
+      } catch (problem) {
+        if (!(problem instanceof Problem) || [401, 404, 410].includes(problem.status)) throw problem;
+        if (problem.status >= 500) {
+          call.service.log("warn", "unavailable", { route: `POST ${path}`, error: explain(problem) });
+        }
+        return await show(call, input, { problem, typed: input.body });
+      }
+    },
+  });
+}

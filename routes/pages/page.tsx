@@ -1,0 +1,74 @@
+import { STATUS_CODES } from "node:http";
+import type { JSX } from "preact";
+import { render } from "preact-render-to-string";
+import type { Problem } from "../../lib/problem.ts";
+import type { Caller } from "../access.ts";
+import type { Call } from "../call.ts";
+import { problemHeaders, respond } from "../respond.ts";
+import { Layout, type Nav } from "./views/layout.tsx";
+
+const HEADERS = {
+  "content-security-policy":
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+  // The path of a one-time link must not reach another site.
+  "referrer-policy": "same-origin",
+};
+
+export function html(markup: string, problem?: Problem): Response {
+  const headers = { ...HEADERS, ...problem && problemHeaders(problem) };
+  return respond(markup, "text/html; charset=utf-8", { status: problem?.status, headers });
+}
+
+export interface PageOptions {
+  title: string;
+  /** Undefined for a page that has no use for the navigation. */
+  nav?: Nav;
+  /** Gives the page its status. */
+  problem?: Problem;
+}
+
+export function page(content: JSX.Element, { title, nav, problem }: PageOptions): Response {
+  return html(`<!doctype html>${render(<Layout title={title} nav={nav}>{content}</Layout>)}`, problem);
+}
+
+/** A service that has no accounts, and lets nobody sign up, shows no sign of them. */
+export async function navFor({ service: { settings, users } }: Call, caller: Caller | undefined): Promise<Nav> {
+  if (caller) return caller.account ? "account" : "sites";
+  return settings.signup === "open" || await users.any() ? "sign-in" : "none";
+}
+
+export function redirect(location: string, cookie?: string): Response {
+  return new Response(null, {
+    status: 303,
+    headers: { location, "cache-control": "no-store", ...cookie && { "set-cookie": cookie } },
+  });
+}
+
+/** A page that says one thing. */
+export function messagePage(title: string, text: string, problem?: Problem): Response {
+  return page(
+    <section class="narrow">
+      <h1>{title}</h1>
+      <p>{text}</p>
+    </section>,
+    { title, problem },
+  );
+}
+
+const TITLES: Record<number, string> = {
+  400: "Something in that is not right",
+  403: "You cannot do that",
+  404: "Not found",
+  410: "This link no longer works",
+  503: "Not available just now",
+};
+
+export function problemPage({ request, url }: Call, problem: Problem): Response {
+  if (problem.status !== 401) {
+    return messagePage(TITLES[problem.status] ?? STATUS_CODES[problem.status] ?? "Error", problem.message, problem);
+  }
+  return redirect(
+    request.method === "POST" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: url.pathname + url.search })}`,
+  );
+}

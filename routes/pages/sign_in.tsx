@@ -1,0 +1,72 @@
+import * as v from "valibot";
+import { signIn } from "../../lib/auth/sign_in.ts";
+import type { User } from "../../lib/auth/users.ts";
+import { refuseCrossSite } from "../access.ts";
+import { type Call, networkOf } from "../call.ts";
+import { sessionCookie, sessionToken } from "../cookie.ts";
+import { type Route, route } from "../route.ts";
+import { email } from "../schemas.ts";
+import { formRoute, pageRoute, type Show } from "./form.ts";
+import { page, redirect } from "./page.tsx";
+import { Field, Form, Outcome } from "./views/controls.tsx";
+
+async function endSession(call: Call): Promise<void> {
+  const token = sessionToken(call);
+  if (token) await call.service.sessions.close(token);
+}
+
+/** Signs the browser in, in place of any session that it had, and sends it on. */
+export async function enter(call: Call, user: User, location: string): Promise<Response> {
+  await endSession(call);
+  return redirect(location, sessionCookie(call, await call.service.sessions.open(user)));
+}
+
+/** Only a path of this service: a browser reads `//host` and `/\host` as another site. */
+function destination({ url }: Call): string {
+  const next = url.searchParams.get("next") ?? "";
+  return /^\/(?![/\\])[!-~]*$/.test(next) ? next : "/profile";
+}
+
+const show: Show<"anyone"> = ({ url, service: { settings } }, _, { problem, typed }) =>
+  page(
+    <section class="narrow">
+      <h1>Sign in</h1>
+      <Outcome
+        problem={problem}
+        notice={url.searchParams.has("reset") ? "Your password is changed. Sign in with it." : undefined}
+      />
+      <Form submit="Sign in">
+        <Field label="Email" name="email" type="email" value={typed?.email} autocomplete="username" />
+        <Field label="Password" name="password" type="password" autocomplete="current-password" />
+      </Form>
+      <p class="about">
+        <a href="/reset">Forgot your password?</a>
+        <a href="/sign-up">{settings.signup === "open" ? "Sign up" : "No account?"}</a>
+      </p>
+    </section>,
+    { title: "Sign in", problem },
+  );
+
+export const signInRoutes: Route[] = [
+  pageRoute("/sign-in", "anyone", show),
+
+  formRoute({
+    path: "/sign-in",
+    access: "anyone",
+    fields: v.object({ email, password: v.string() }),
+    show,
+    act: async (call, fields) =>
+      enter(call, await signIn(call.service, { ...fields, network: networkOf(call) }), destination(call)),
+  }),
+
+  route({
+    method: "POST",
+    path: "/sign-out",
+    access: "anyone",
+    async handle(call): Promise<Response> {
+      refuseCrossSite(call);
+      await endSession(call);
+      return redirect("/", sessionCookie(call));
+    },
+  }),
+];

@@ -1,0 +1,185 @@
+import * as v from "valibot";
+import { Problem } from "../../lib/problem.ts";
+import type { Service } from "../../lib/service.ts";
+import { effectiveRole, requireRole } from "../../lib/sites/access.ts";
+import { invite, pendingInvitations, withdrawInvitation } from "../../lib/sites/invitations.ts";
+import { grantRole, requireKnownUser, revokeRole, transferSite } from "../../lib/sites/members.ts";
+import { sitePath } from "../../lib/sites/paths.ts";
+import { deleteSite } from "../../lib/sites/removal.ts";
+import { ROLES, type Site } from "../../lib/sites/site.ts";
+import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
+import { siteSubject } from "../../lib/subject.ts";
+import { splitList } from "../../lib/text.ts";
+import type { Grants } from "../access.ts";
+import { baseUrl, type Call } from "../call.ts";
+import { type Route, validate } from "../route.ts";
+import { choice, email, siteFields, userId } from "../schemas.ts";
+import { formRoute, type FormState, pageRoute } from "./form.ts";
+import { navFor, page, redirect } from "./page.tsx";
+import { type SettingsProps, SiteSettings } from "./views/site_settings.tsx";
+
+const PATH = "/sites/:id/settings";
+
+const NOTICES = {
+  saved: "Saved.",
+  invited: "The invitation is on its way.",
+  asked: "The address has been asked to confirm.",
+  removed: "Removed.",
+  transferred: "The site has its new owner, and you are an admin.",
+};
+
+async function membersOf({ users }: Service, site: Site): Promise<SettingsProps["members"]> {
+  const members = await Promise.all(
+    site.members.map(async ([userId, role]) => ({ userId, role, label: (await users.byId(userId))?.email ?? userId })),
+  );
+  return members.sort((a, b) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role));
+}
+
+/** The id of the member who is shown as `label`. Only members are searched, so nothing is learnt of other accounts. */
+async function memberCalled(service: Service, site: Site, label: string): Promise<string | undefined> {
+  return (await membersOf(service, site)).find((member) => [label, label.toLowerCase()].includes(member.label))?.userId;
+}
+
+async function show(
+  call: Call,
+  { site, caller }: Grants["admin"],
+  state: FormState & { invitationUrl?: string },
+): Promise<Response> {
+  const { service, url } = call;
+  const props: SettingsProps = {
+    ...state,
+    site,
+    base: baseUrl(call),
+    isOwner: effectiveRole(site, caller.userId) === "owner",
+    sendsMail: service.mailer !== undefined,
+    members: await membersOf(service, site),
+    invitations: (await pendingInvitations(service, site.id)).map(({ value }) => value),
+    categories: await service.store.days.customCategories(siteSubject(site.id)),
+    notice: new Map(Object.entries(NOTICES)).get(url.searchParams.get("done") ?? ""),
+  };
+  return page(<SiteSettings {...props} />, {
+    title: `Settings of ${site.name}`,
+    nav: await navFor(call, caller),
+    problem: state.problem,
+  });
+}
+
+const done = (site: Site, what: keyof typeof NOTICES): Response =>
+  redirect(`${sitePath(site.id)}/settings?done=${what}`);
+
+/** The button beside a row of one of the page's lists. */
+function removal(
+  list: string,
+  remove: (service: Service, asked: { siteId: string; by: string; target: string }) => Promise<unknown>,
+): Route {
+  return formRoute({
+    path: `${PATH}/${list}/remove`,
+    access: "admin",
+    fields: v.object({ target: v.string() }),
+    show,
+    async act({ service }, { target }, { site, caller }): Promise<Response> {
+      await remove(service, { siteId: site.id, by: caller.userId, target });
+      return list === "members" && target === caller.userId ? redirect("/profile?done=left") : done(site, "removed");
+    },
+  });
+}
+
+const checkbox = v.pipe(v.optional(v.string(), ""), v.transform((value) => value !== ""));
+
+export const siteSettingsRoutes: Route[] = [
+  pageRoute(PATH, "admin", show),
+
+  formRoute({
+    path: PATH,
+    access: "admin",
+    fields: v.object({
+      name: siteFields.name,
+      url: v.optional(siteFields.url),
+      origins: v.pipe(
+        v.optional(v.string(), ""),
+        v.transform((text): unknown => splitList(text)),
+        siteFields.origins as v.GenericSchema<unknown, string[]>,
+      ),
+      timeZone: v.optional(siteFields.timeZone, "UTC"),
+      public: checkbox,
+      visitLog: checkbox,
+    }),
+    show,
+    async act({ service }, fields, { site: { id }, caller }): Promise<Response> {
+      return done(
+        await service.sites.update(id, (site) => ({ ...requireRole(site, caller.userId, "admin"), ...fields })),
+        "saved",
+      );
+    },
+  }),
+
+  formRoute({
+    path: `${PATH}/members`,
+    access: "admin",
+    fields: v.object({ member: userId, role: choice("reader", "writer", "admin") }),
+    show,
+    async act(call, { member, role }, granted): Promise<Response> {
+      const { service } = call;
+      const { site, caller: { userId: by } } = granted;
+      const known = await memberCalled(service, site, member);
+      if (known === undefined && member.includes("@")) {
+        const path = await invite(service, site.id, { email: validate(email, member, "The address"), role, by });
+        return path ? show(call, granted, { invitationUrl: baseUrl(call) + path }) : done(site, "invited");
+      }
+      const userId = known ?? await requireKnownUser(service, member);
+      await service.sites.update(site.id, (site) => grantRole(site, { by, userId, role }));
+      return userId === by && role !== "admin" ? redirect(sitePath(site.id)) : done(site, "saved");
+    },
+  }),
+
+  formRoute({
+    path: `${PATH}/emails`,
+    access: "admin",
+    fields: v.object({ address: email }),
+    show,
+    async act({ service }, { address }, { site, caller }): Promise<Response> {
+      await subscribe(service, { siteId: site.id, address, by: caller.userId });
+      return done(site, "asked");
+    },
+  }),
+
+  removal(
+    "members",
+    ({ sites }, { siteId, by, target }) => sites.update(siteId, (site) => revokeRole(site, { by, userId: target })),
+  ),
+  removal("invitations", (service, { siteId, target }) => withdrawInvitation(service, siteId, target)),
+  removal("emails", (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target })),
+  removal("categories", ({ store }, { siteId, target }) => store.days.releaseCategory(siteSubject(siteId), target)),
+
+  formRoute({
+    path: `${PATH}/owner`,
+    access: "owner",
+    fields: v.object({ owner: userId }),
+    show,
+    async act({ service }, { owner }, { site, caller }): Promise<Response> {
+      const known = await memberCalled(service, site, owner);
+      if (known === undefined && owner.includes("@")) {
+        throw new Problem(400, "No member has that address. Invite them first.");
+      }
+      const userId = known ?? await requireKnownUser(service, owner);
+      return done(
+        await service.sites.update(site.id, (site) => transferSite(site, { by: caller.userId, userId })),
+        "transferred",
+      );
+    },
+  }),
+
+  formRoute({
+    path: `${PATH}/delete`,
+    access: "owner",
+    fields: v.object({ confirmation: v.string() }),
+    show,
+    async act({ service }, { confirmation }, { site, caller }): Promise<Response> {
+      if (confirmation.trim() !== site.name) {
+        throw new Problem(400, "That is not the site's name, so nothing was deleted.");
+      }
+      await deleteSite(service, { id: site.id, by: caller.userId });
+      return redirect("/profile?done=deleted");
+    },
+  }),
+];

@@ -1,0 +1,37 @@
+import type { JSX } from "preact";
+import type { Overview } from "../../../lib/reports/overview.ts";
+import { percentChange } from "../../../lib/reports/range.ts";
+import { formatCount } from "../../../lib/text.ts";
+
+function Change({ now, before, days }: { now: number; before: number; days: number }): JSX.Element {
+  const change = percentChange(now, before);
+  const period = days === 1 ? "the day before" : `the ${formatCount(days)} days before`;
+  if (!change) return <>None in {period}</>;
+  return (
+    <>
+      <b class={change.startsWith("+") ? "up" : change.startsWith("−") ? "down" : undefined}>{change}</b> on {period}
+    </>
+  );
+}
+
+/** The totals. The page asks for them again every few seconds, and swaps them in. */
+export function Figures({ report, previous, lifetime }: Overview): JSX.Element {
+  return (
+    <dl class="figures" data-lifetime={lifetime.pageviews}>
+      {([["Views", "pageviews"], ["Visitors", "uniqueVisitors"]] as const).map(([label, field]) => (
+        <div key={field} class={field}>
+          <dt>{label}</dt>
+          <dd class="figure">{formatCount(report[field])}</dd>
+          <dd>
+            <Change now={report[field]} before={previous[field]} days={report.days.length} />
+          </dd>
+        </div>
+      ))}
+      <div class="lifetime">
+        <dt>All-time views</dt>
+        <dd class="figure">{formatCount(lifetime.pageviews)}</dd>
+        <dd>{formatCount(lifetime.uniqueVisitors)} {lifetime.uniqueVisitors === 1 ? "visitor" : "visitors"}</dd>
+      </div>
+    </dl>
+  );
+}

@@ -1,0 +1,220 @@
+import type { JSX } from "preact";
+import { MAX_CUSTOM_CATEGORIES } from "../../../lib/categories.ts";
+import { sitePixelHtml, trackerHtml } from "../../../lib/embeds.ts";
+import type { Invitation } from "../../../lib/sites/invitations.ts";
+import { sitePath } from "../../../lib/sites/paths.ts";
+import type { Role, Site } from "../../../lib/sites/site.ts";
+import type { FormState } from "../form.ts";
+import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
+
+export interface SettingsProps extends FormState {
+  site: Site;
+  base: string;
+  isOwner: boolean;
+  sendsMail: boolean;
+  /** `label` is an account's address, or else the id. */
+  members: { userId: string; label: string; role: Role }[];
+  invitations: Invitation[];
+  categories: string[];
+  notice: string | undefined;
+  /** An invitation that was made just now, and that no mail carries. */
+  invitationUrl?: string;
+}
+
+const actionOf = (site: Site, name: string): string => `${sitePath(site.id)}/settings${name}`;
+
+function General({ site, typed }: SettingsProps): JSX.Element {
+  const sent = typed?.form === "general" ? typed : undefined;
+  return (
+    <Card title="General">
+      <Form action={actionOf(site, "")} submit="Save">
+        <input type="hidden" name="form" value="general" />
+        <Field label="Name" name="name" value={sent ? sent.name : site.name} />
+        <Field label="Address" name="url" value={sent ? sent.url : site.url} optional={site.url === ""} />
+        <Field
+          label="Other hosts"
+          name="origins"
+          value={sent ? sent.origins : site.origins.join(", ")}
+          optional
+          hint="Views also count on these, and on IPFS gateways. .example.org takes in all subdomains."
+        />
+        <TimeZoneField value={sent ? sent.timeZone : site.timeZone} />
+        <Checkbox
+          name="public"
+          checked={sent ? "public" in sent : site.public}
+          label="Public"
+          hint="Anyone with the link sees the dashboard and the badge. Members and settings stay private."
+        />
+        <Checkbox
+          name="visitLog"
+          checked={sent ? "visitLog" in sent : site.visitLog}
+          label="Visit log"
+          hint="Keeps each view's time, page and visitor hash for 30 days, for the API."
+        />
+      </Form>
+    </Card>
+  );
+}
+
+function Members({ site, members, invitations, sendsMail, typed }: SettingsProps): JSX.Element {
+  return (
+    <Card title="Members">
+      <ul class="rows">
+        {members.map(({ userId, label, role }) => (
+          <li key={userId}>
+            <div>
+              <bdi>{label}</bdi>
+              <small>{role}</small>
+            </div>
+            {role !== "owner" && (
+              <RowAction action={actionOf(site, "/members/remove")} label="Remove" of={label} value={userId} />
+            )}
+          </li>
+        ))}
+        {invitations.map(({ email, role }) => (
+          <li key={email}>
+            <div>
+              {email}
+              <small>invited as {role}</small>
+            </div>
+            <RowAction action={actionOf(site, "/invitations/remove")} label="Withdraw" of={email} value={email} />
+          </li>
+        ))}
+      </ul>
+      <Form action={actionOf(site, "/members")} submit="Add member" look="row">
+        <Field label="Email or user id" name="member" value={typed?.member} />
+        <div class="field short">
+          <label for="role">Role</label>
+          <select id="role" name="role">
+            {["reader", "writer", "admin"].map((role) => (
+              <option key={role} selected={typed?.role === role}>{role}</option>
+            ))}
+          </select>
+        </div>
+      </Form>
+      <small>
+        A reader sees the stats, a writer's API key also sends hits, and an admin also changes these settings. To change
+        a role, add the member again.{" "}
+        {sendsMail
+          ? "An address is mailed an invitation."
+          : "This service sends no mail, so you get a link to pass on."}
+      </small>
+    </Card>
+  );
+}
+
+function Snapshots({ site, sendsMail, typed }: SettingsProps): JSX.Element {
+  return (
+    <Card title="Daily snapshot">
+      <p>
+        {sendsMail
+          ? "Yesterday's views, visitors, top pages and referrers, by mail. An address has to confirm first."
+          : "This service sends no mail, so there are no snapshots. Its operator can set SMTP_URL."}
+      </p>
+      <ul class="rows">
+        {site.subscriptions.map(({ address, pending }) => (
+          <li key={address}>
+            <div>
+              {address}
+              <small>{pending ? "has not confirmed yet" : "confirmed"}</small>
+            </div>
+            <RowAction
+              action={actionOf(site, "/emails/remove")}
+              label="Stop"
+              of={`the snapshot to ${address}`}
+              value={address}
+            />
+          </li>
+        ))}
+      </ul>
+      {sendsMail && (
+        <Form action={actionOf(site, "/emails")} submit="Ask to confirm" look="row">
+          <Field label="Send it to" name="address" type="email" value={typed?.address} />
+        </Form>
+      )}
+    </Card>
+  );
+}
+
+function Categories({ site, categories }: SettingsProps): JSX.Element {
+  return (
+    <Card title="Custom categories">
+      <p>
+        {categories.length} of {MAX_CUSTOM_CATEGORIES} places are taken. A page adds one by sending it, as in{" "}
+        <code>{'pinstats({ plan: "pro" })'}</code>. Once all are taken, new names are not kept.
+      </p>
+      <ul class="rows">
+        {categories.map((name) => (
+          <li key={name}>
+            <div>
+              <bdi>{name}</bdi>
+            </div>
+            <RowAction
+              action={actionOf(site, "/categories/remove")}
+              label="Free"
+              of={`the place of ${name}`}
+              value={name}
+            />
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+export function SiteSettings(props: SettingsProps): JSX.Element {
+  const { site, base, isOwner, problem, notice, invitationUrl, typed } = props;
+  return (
+    <div class="stack">
+      <div class="title">
+        <div>
+          <h1>
+            Settings of <bdi>{site.name}</bdi>
+          </h1>
+          <p class="about">
+            <a href={sitePath(site.id)}>Back to the dashboard</a>
+          </p>
+        </div>
+      </div>
+      <Outcome problem={problem} notice={notice} />
+      {invitationUrl && (
+        <Card title="Pass this invitation on">
+          <p>It works once, for seven days, and is shown only now.</p>
+          <Copyable label="the invitation" text={invitationUrl} />
+        </Card>
+      )}
+      <Card title="Tag">
+        <p>
+          Paste it into the <code>{"<head>"}</code> of every page.
+        </p>
+        <Copyable label="the tag" text={trackerHtml(base, site.id)} />
+        <details>
+          <summary>A pixel instead, for pages without scripts</summary>
+          <Copyable label="the pixel" text={sitePixelHtml(base, site.id)} />
+        </details>
+        {site.public && (
+          <details>
+            <summary>A badge</summary>
+            <Copyable label="the badge" text={`![views](${base}/api/v1${sitePath(site.id)}/badge.svg)`} />
+          </details>
+        )}
+      </Card>
+      <General {...props} />
+      <Members {...props} />
+      <Snapshots {...props} />
+      <Categories {...props} />
+      {isOwner && (
+        <Card title="Transfer or delete">
+          <Form action={actionOf(site, "/owner")} submit="Transfer" look="danger">
+            <Field label="New owner: a member's email, or a user id" name="owner" value={typed?.owner} />
+          </Form>
+          <small>You stay on as an admin.</small>
+          <Form action={actionOf(site, "/delete")} submit="Delete site" look="danger">
+            <Field label="Type the site's name to delete it" name="confirmation" autocomplete="off" />
+          </Form>
+          <small>All its data goes for good, the archive too.</small>
+        </Card>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,79 @@
+// What the demo's traffic is drawn from, the most frequent first.
+
+export const RELEASES = [
+  "bafybeiemxf5abjwjbikoz4mc3a3dla6ual3jsgpdr4cjr3oz3evfyavhwq",
+  "bafybeigdyrzt5sfp7udm7hu76uh7y26nf3efuylqabf3oclgtqy55fbzdi",
+] as const;
+
+export const GATEWAYS = [
+  "https://{cid}.ipfs.inbrowser.link",
+  "https://eu.orbitor.dev",
+  "null",
+  "https://ipfs.filebase.io",
+  "https://ipfs.io",
+];
+
+export const PAGES = [
+  "/",
+  "/guides/pinning",
+  "/guides/gateways",
+  "/%E8%AB%96%E6%96%87/分散ウェブ入門",
+  "/notes/why-content-addressing-outlives-the-servers-that-first-published-it-and-what-that-means-for-archives",
+  "/about",
+  "/заметки/быстрый-старт",
+  "/مقالات/الويب-اللامركزي",
+  "/changelog",
+  "/guides/dnslink",
+  "/guides/backups",
+  "/contact",
+  "/notes/car-files",
+];
+
+export const REFERRERS = [
+  "https://www.google.com/",
+  "",
+  "https://news.ycombinator.com/",
+  "https://github.com/",
+  "https://duckduckgo.com/",
+  "https://old.reddit.com/r/ipfs/",
+  "https://bsky.app/",
+  "https://discuss.ipfs.tech/",
+  "https://lobste.rs/",
+  "https://www.baidu.com/",
+  "https://ja.wikipedia.org/",
+  "https://www.bing.com/",
+];
+
+export const CAMPAIGNS = [
+  ...Array<string>(6).fill(""),
+  "?utm_source=newsletter&utm_medium=email&utm_campaign=winter-issue",
+  "?utm_source=mastodon&utm_medium=social&utm_campaign=launch",
+];
+
+export const EVENTS = ["subscribe", "download", "copy link"];
+
+/** The first halves of addresses in several countries. They only go into a header. */
+export const NETWORKS = [
+  "24.60",
+  "84.160",
+  "126.10",
+  "81.130",
+  "90.20",
+  "117.200",
+  "177.20",
+  "99.230",
+  "145.100",
+  "83.10",
+  "1.120",
+  "121.130",
+];
+
+export const AGENTS = [
+  "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36",
+  "Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.6 Mobile/15E148 Safari/604.1",
+  "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Mobile Safari/537.36",
+  "Mozilla/5.0 (X11; Linux x86_64; rv:143.0) Gecko/20100101 Firefox/143.0",
+  "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.6 Safari/605.1.15",
+  "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36 Edg/141.0.0.0",
+  "Mozilla/5.0 (iPad; CPU OS 17_7 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.7 Mobile/15E148 Safari/604.1",
+];
