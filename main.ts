@@ -3,6 +3,7 @@ import { JOBS, runJob } from "./lib/jobs/jobs.ts";
 import { explain } from "./lib/problem.ts";
 import { openService, type Service } from "./lib/service.ts";
 import { readSettings } from "./lib/settings/settings.ts";
+import { localUrl } from "./lib/settings/values.ts";
 import { openKv } from "./lib/store/open.ts";
 import { createHandler } from "./routes/app.ts";
 import { serve } from "./routes/serve.ts";
@@ -46,8 +47,7 @@ try {
     });
   }
 
-  const { hostname = "localhost" } = settings.listen;
-  const url = `http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${server.addr.port}`;
+  const url = localUrl({ ...settings.listen, port: server.addr.port });
   service.log("info", "listening", { url, store: settings.kvPath ?? "attached" });
   if (!settings.auth) service.log("warn", "AUTH is off: whoever reaches this service can read and change every site");
 } catch (error) {

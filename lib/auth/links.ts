@@ -2,7 +2,7 @@ import { DAY, HOUR } from "../calendar.ts";
 import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
 import { withRole } from "../sites/members.ts";
-import { usersIn } from "../sites/site.ts";
+import { EVERYONE, ownerOf } from "../sites/site.ts";
 import { keys } from "../store/keys.ts";
 import { hashPassword } from "./passwords.ts";
 import { hashToken, newToken } from "./tokens.ts";
@@ -65,7 +65,7 @@ export async function useLink(service: Service, token: string, newPassword: stri
       await sites.updateIn(
         write,
         link.siteId,
-        (site) => usersIn(site, "owner").length > 0 ? site : withRole(site, user.id, "owner"),
+        (site) => ownerOf(site) ? site : withRole(withRole(site, EVERYONE, undefined), user.id, "owner"),
       );
     }
     write.delete(key);

@@ -44,6 +44,11 @@ export const listenAddress: Parser<ListenAddress> = (text) => {
   return { hostname: match[1] ?? (match[2] || undefined), port: Number(match[3]) };
 };
 
+/** Where this machine reaches a server that listens at `address`. */
+export function localUrl({ hostname = "localhost", port }: ListenAddress): string {
+  return `http://${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
+}
+
 export const network: Parser<Network> = (text) => {
   const [address = "", bits = isIP(address) === 4 ? "32" : "128", ...rest] = text.split("/");
   const cidr = `${address}/${bits}`;

@@ -1,8 +1,5 @@
 import { Problem } from "../problem.ts";
-import { includesRole, type Role, roleOf, type Site } from "./site.ts";
-
-/** The one user that every caller is under `AUTH=off`. No token or account can have this id. */
-export const EVERYONE = "pinstats_everyone";
+import { EVERYONE, includesRole, type Role, roleOf, type Site } from "./site.ts";
 
 /** Whether a site exists is its members' business, so others get the same answer as for none. */
 export function noSuchSite(): Problem {

@@ -32,6 +32,9 @@ export interface Site extends SiteOptions {
   subscriptions: Subscription[];
 }
 
+/** The one user that every caller is under `AUTH=off`. No token or account can have this id. */
+export const EVERYONE = "pinstats_everyone";
+
 export const MAX_SITES_PER_USER = 100;
 export const MAX_MEMBERS = 50;
 export const MAX_ORIGINS = 20;
@@ -43,6 +46,11 @@ export function roleOf(site: Site, userId: string): Role | undefined {
 
 export function usersIn(site: Site, role: Role): string[] {
   return site.members.filter((member) => member[1] === role).map(([userId]) => userId);
+}
+
+/** A site that was made under `AUTH=off` belongs to no user. */
+export function ownerOf(site: Site): string | undefined {
+  return usersIn(site, "owner").find((userId) => userId !== EVERYONE);
 }
 
 export function includesRole(held: Role | undefined, needed: Role): boolean {

@@ -7,8 +7,8 @@ import { markForErasure } from "../store/erase.ts";
 import { keys } from "../store/keys.ts";
 import type { Write } from "../store/write.ts";
 import { siteSubject } from "../subject.ts";
-import { EVERYONE, noSuchSite, requireRole } from "./access.ts";
-import { MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site, type SiteOptions } from "./site.ts";
+import { noSuchSite, requireRole } from "./access.ts";
+import { EVERYONE, MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site, type SiteOptions } from "./site.ts";
 
 const MAX_ID_LENGTH = 64;
 const DEFAULTS = { url: "", origins: [], timeZone: "UTC", public: false, visitLog: false, subscriptions: [] };

@@ -51,11 +51,13 @@ export function addToParts(
     places.set(value, index);
     changed.add(Math.floor(index / VALUES_PER_PART));
   }
-  const partAt = (index: number): Part => rows.slice(index * VALUES_PER_PART, (index + 1) * VALUES_PER_PART);
-  return {
-    changed: new Map([...changed].map((index) => [index, partAt(index)])),
-    count: Math.ceil(rows.length / VALUES_PER_PART),
-  };
+  const parts = splitIntoParts(rows);
+  return { changed: new Map([...parts.entries()].filter(([index]) => changed.has(index))), count: parts.length };
+}
+
+export function splitIntoParts(rows: Part): Part[] {
+  const length = Math.ceil(rows.length / VALUES_PER_PART);
+  return Array.from({ length }, (_, index) => rows.slice(index * VALUES_PER_PART, (index + 1) * VALUES_PER_PART));
 }
 
 /** The rows of the days in `range` that have any. */

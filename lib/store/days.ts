@@ -65,7 +65,7 @@ export class Days {
 
   /** Frees a custom category's place. What was counted under it stays. */
   async releaseCategory(subject: Subject, name: string): Promise<void> {
-    await this.#folder.settle(subject);
+    if (!(await this.customCategories(subject)).includes(name)) return;
     await this.#db.commit(this.#db.write().delete([...keys.categories(subject), name]));
   }
 

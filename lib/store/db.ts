@@ -69,7 +69,8 @@ export class Db {
 
   /** A whole range, a page at a time. Pages are not one snapshot. */
   async *pages<T>(selector: Deno.KvListSelector, limit = 200): AsyncGenerator<Deno.KvEntry<T>[]> {
-    for (let cursor: string | undefined;;) {
+    let cursor: string | undefined;
+    while (true) {
       const page = await this.#page<T>(selector, { limit, cursor });
       if (page.entries.length > 0) yield page.entries;
       if (page.entries.length < limit) return;

@@ -52,6 +52,11 @@ export class Write {
     return this.#added(key);
   }
 
+  setCounter(key: Deno.KvKey, count: number): this {
+    this.#operation.set(key, new Deno.KvU64(BigInt(count)));
+    return this.#added(key);
+  }
+
   delete(key: Deno.KvKey): this {
     this.#operation.delete(key);
     return this.#added(key);

@@ -1,0 +1,74 @@
+import type { Keyring } from "../auth/api_keys.ts";
+import type { User } from "../auth/users.ts";
+import type { Site } from "../sites/site.ts";
+import { keys } from "../store/keys.ts";
+import type { Store } from "../store/store.ts";
+import { isCid, siteSubject, type Subject } from "../subject.ts";
+import type { Entry } from "./file.ts";
+import { SubjectEntries } from "./subject_entries.ts";
+
+/** Each record under `prefix`, and the index entries that follow from it: a copied index could be of another moment. */
+async function* records<T>(
+  { db }: Store,
+  prefix: Deno.KvKey,
+  index?: (record: T, id: string) => Entry[],
+): AsyncGenerator<Entry> {
+  for await (const { key, value } of db.list<T>({ prefix })) {
+    yield { key, value };
+    yield* index?.(value, key.at(-1) as string) ?? [];
+  }
+}
+
+async function* subjects(
+  store: Store,
+  prefix: Deno.KvKey,
+  isKept: (subject: Subject) => boolean,
+): AsyncGenerator<Entry> {
+  let current: SubjectEntries | undefined;
+  for await (const entry of store.db.list({ prefix }, 500)) {
+    const subject = entry.key.slice(0, 2).join("/") as Subject;
+    if (!isKept(subject)) continue;
+    if (current?.subject !== subject) {
+      if (current) yield* current.finish();
+      current = new SubjectEntries(subject, store.days);
+    }
+    yield* await current.take(entry);
+  }
+  if (current) yield* current.finish();
+}
+
+/**
+ * All that a backup holds: every hit acknowledged before the call, and perhaps later ones. Salts,
+ * visitor keys, visit logs and rate windows are left out. The caller keeps the `archive` job from running.
+ */
+export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
+  await store.folder.settle();
+  const sites = new Set<Subject>();
+  const erased = new Set<string>();
+  yield* records<Site>(store, keys.sites, ({ id, members }) => {
+    sites.add(siteSubject(id));
+    return members.map(([userId, role]) => ({ key: keys.role(userId, id), value: role }));
+  });
+  yield* records<User>(store, keys.users, ({ id, email }) => [{ key: keys.email(email), value: id }]);
+  yield* records<Keyring>(
+    store,
+    keys.keyrings,
+    (keyring, userId) => keyring.map(({ tokenHash }) => ({ key: keys.apiKey(tokenHash), value: userId })),
+  );
+  yield* records(store, keys.sessions);
+  yield* records(store, keys.links);
+  for await (const { key, value } of store.db.list({ prefix: keys.erasures })) {
+    const subject = key.at(-1) as Subject;
+    erased.add(subject);
+    // A deleted site's mark goes along, so that its archive is still cleared.
+    if (!isCid(subject) && !sites.has(subject)) yield { key, value };
+  }
+
+  yield* subjects(store, keys.allSiteData, (subject) => sites.has(subject));
+  let cids = 0;
+  for await (const entry of subjects(store, keys.allCids, (subject) => !erased.has(subject))) {
+    if ("count" in entry && entry.key.at(-1) === "views") cids++;
+    yield entry;
+  }
+  yield { key: keys.cidCount, count: cids };
+}

@@ -1,0 +1,72 @@
+// The entry point of `deno task admin`.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { explain } from "../problem.ts";
+import { openService } from "../service.ts";
+import { readSettings } from "../settings/settings.ts";
+import { isKvUrl, openKv } from "../store/open.ts";
+import { backup, restore } from "./backup.ts";
+import type { Command, Input } from "./command.ts";
+import { forget, prune } from "./erase.ts";
+import { importCommand } from "./import.ts";
+import { invite } from "./invite.ts";
+import { jobs } from "./jobs.ts";
+
+const COMMANDS = [invite, importCommand, backup, restore, forget, prune, jobs];
+
+/** Nobody waits on a socket for a command, so it can sit out a busy or distant store. */
+const STORE_TIMEOUT = 30_000;
+
+const OVERVIEW = `Usage: deno task admin <command> [--help]
+
+${COMMANDS.map(({ name, summary }) => `  ${name.padEnd(9)}${summary}`).join("\n")}
+
+They take the same settings as the server, and work while it runs.`;
+
+const helpOf = ({ name, usage, summary, details }: Command): string =>
+  `Usage: deno task admin ${name} ${usage}\n\n${summary}\n\n${details}`;
+
+function exit(code: number, message: string): never {
+  (code === 0 ? console.log : console.error)(message);
+  Deno.exit(code);
+}
+
+function parse(command: Command, args: string[]): Input {
+  if (args.includes("--help") || args.includes("-h")) exit(0, helpOf(command));
+  try {
+    const { positionals: operands, values: options } = parseArgs({
+      args,
+      options: command.options,
+      allowPositionals: true,
+    });
+    const [min, max] = command.operands;
+    if (operands.length < min || operands.length > max) {
+      throw new Error(`Too ${operands.length < min ? "few" : "many"} arguments.`);
+    }
+    return { operands, options };
+  } catch (error) {
+    exit(2, `${explain(error)}\n\n${helpOf(command)}`);
+  }
+}
+
+const [name = "--help", ...args] = Deno.args;
+if (["--help", "-h", "help"].includes(name)) exit(0, OVERVIEW);
+const command = COMMANDS.find((command) => command.name === name) ??
+  exit(2, `There is no command ${name}.\n\n${OVERVIEW}`);
+const input = parse(command, args);
+
+try {
+  const settings = readSettings();
+  const { kvPath } = settings;
+  if (!command.mayCreateStore && kvPath && !isKvUrl(kvPath) && !existsSync(kvPath)) {
+    throw new Error(`KV_PATH: there is no store at ${resolve(kvPath)}`);
+  }
+  const kv = await openKv(kvPath);
+  const service = await openService(kv, { settings, timeout: STORE_TIMEOUT });
+  await command.run(service, input);
+  await service.stop();
+  kv.close();
+} catch (error) {
+  exit(1, explain(error));
+}

@@ -1,0 +1,58 @@
+import { resolve } from "node:path";
+import { exportEntries } from "../backup/export.ts";
+import { type Entry, writeBackup } from "../backup/file.ts";
+import { restoreBackup } from "../backup/restore.ts";
+import { withLease } from "../jobs/lease.ts";
+import { formatCount } from "../text.ts";
+import { type Command, progressReporter, userPath } from "./command.ts";
+
+export const backup: Command = {
+  name: "backup",
+  usage: "<file>",
+  summary: "Writes a copy of the store.",
+  details: `It holds all but salts, visitor keys, visit logs and rate windows, so keep it as safe as the store: it has
+addresses and password hashes. Days that have left KV for the archive stay there, and are not copied.`,
+  operands: [1, 1],
+  async run({ store, clock, settings }, { operands: [path = ""] }): Promise<void> {
+    if (settings.kvPath && userPath(path) === resolve(settings.kvPath)) throw new Error(`${path} is the store itself`);
+    const progress = progressReporter();
+    let count = 0;
+    async function* entries(lost: AbortSignal): AsyncGenerator<Entry> {
+      for await (const entry of exportEntries(store)) {
+        lost.throwIfAborted();
+        yield entry;
+        count++;
+        progress(() => `${formatCount(count)} entries`);
+      }
+    }
+    // Retention moves a day's counts from one key to another, and a backup must not see both or neither.
+    await withLease(
+      store.db,
+      { name: "archive", wait: true },
+      (lost) => writeBackup(userPath(path), entries(lost), new Date(clock())),
+    );
+    console.log(`Wrote ${formatCount(count)} entries to ${path}.`);
+  },
+};
+
+export const restore: Command = {
+  name: "restore",
+  usage: "<file>",
+  summary: "Fills an empty store from a backup.",
+  details: `The whole file is checked before anything is written. Servers on the store answer 503 until it is through.
+If it is interrupted, run it again.`,
+  operands: [1, 1],
+  mayCreateStore: true,
+  async run({ store, clock }, { operands: [path = ""] }): Promise<void> {
+    const report = progressReporter();
+    let total = 0;
+    await restoreBackup(store, userPath(path), {
+      clock,
+      progress(stage, count): void {
+        if (stage === "checked") total = count;
+        report(() => `${formatCount(count)}${stage === "written" ? ` of ${formatCount(total)}` : ""} entries ${stage}`);
+      },
+    });
+    console.log(`Restored ${formatCount(total)} entries from ${path}.`);
+  },
+};

@@ -1,0 +1,34 @@
+import { issueLink } from "../auth/links.ts";
+import { parseEmail } from "../mail/address.ts";
+import { localUrl } from "../settings/values.ts";
+import { ownerOf } from "../sites/site.ts";
+import { quote } from "../text.ts";
+import type { Command } from "./command.ts";
+
+export const invite: Command = {
+  name: "invite",
+  usage: "<email> [--site <id>]",
+  summary: "Prints a one-time link that creates an account, or resets its password.",
+  details:
+    "The link works for seven days. --site makes the account the owner of a site that has none, such as SITE_ID's.",
+  operands: [1, 1],
+  options: { site: { type: "string" } },
+  mayCreateStore: true,
+  async run(service, { operands: [address = ""], options }): Promise<void> {
+    const { settings, sites } = service;
+    const email = parseEmail(address);
+    if (!email) throw new Error(`${quote(address)} is not an email address`);
+    if (settings.headless) throw new Error("HEADLESS is on, so there is no page for the link to open");
+    const siteId = options.site as string | undefined;
+    if (siteId !== undefined) {
+      if (siteId === settings.siteId) await sites.ensure(siteId);
+      const site = await sites.get(siteId);
+      if (!site) throw new Error(`There is no site ${quote(siteId)}`);
+      if (ownerOf(site)) throw new Error(`The site ${quote(siteId)} has an owner, who can transfer it`);
+    }
+    console.log(
+      (settings.publicUrl ?? localUrl(settings.listen)) +
+        await issueLink(service, { purpose: "invite", email, siteId }),
+    );
+  },
+};

@@ -1,0 +1,31 @@
+import type { Day } from "../calendar.ts";
+import { cidSubject, type Subject } from "../subject.ts";
+import type { Carried } from "./carried.ts";
+import { counterOf } from "./db.ts";
+import { keys } from "./keys.ts";
+import type { Store } from "./store.ts";
+
+export interface CidActivity {
+  subject: Subject;
+  views: number;
+  /** The day of its last view, or of its import if that is later. */
+  lastDay: Day;
+}
+
+/** Every CID in the store. */
+export async function* cidActivity({ db, folder }: Store): AsyncGenerator<CidActivity> {
+  await folder.settle();
+  let current: CidActivity | undefined;
+  for await (const entry of db.list({ prefix: keys.allCids }, 500)) {
+    const [, cid, kind, rowDay] = entry.key as string[];
+    const subject = cidSubject(cid as string);
+    if (current?.subject !== subject) {
+      if (current) yield current;
+      current = { subject, views: 0, lastDay: "" };
+    }
+    const day = kind === "day" ? rowDay : kind === "carried" ? (entry.value as Carried).day : undefined;
+    if (day && day > current.lastDay) current.lastDay = day;
+    if (kind === "views") current.views = counterOf(entry);
+  }
+  if (current) yield current;
+}
