@@ -31,7 +31,7 @@ try {
 
   let stopping: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
-    await server.shutdown();
+    await server.stop();
     await service.stop();
     // Not needed for safety, but it leaves the next start nothing to do.
     await service.store.folder.settle();
@@ -47,7 +47,7 @@ try {
     });
   }
 
-  const url = localUrl({ ...settings.listen, port: server.addr.port });
+  const url = localUrl({ ...settings.listen, port: server.port });
   service.log("info", "listening", { url, store: settings.kvPath ?? "attached" });
   if (!settings.auth) service.log("warn", "AUTH is off: whoever reaches this service can read and change every site");
 } catch (error) {

@@ -1,6 +1,7 @@
 // All that knows Oak. Its npm build believes that it runs on Node, so it gets neither the listener nor
 // the responses: its `listen` reports the server's own address as the peer, its `fetch` trusts a header
 // for it, and Deno.serve refuses its Response. Its import also warns about `send()`, which is not used.
+import { METHODS } from "node:http";
 import type { RouterContext } from "@oak/oak";
 
 const { warn } = console;
@@ -9,20 +10,18 @@ const { Application, Router } = await import("@oak/oak");
 console.warn = warn;
 
 export interface Match<T> {
-  /** Undefined if no path fits, or if the method is none that HTTP APIs use. */
+  /** Undefined if no path fits. */
   target: T | undefined;
   url: URL;
   params: Record<string, string | undefined>;
 }
-
-const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT"] as const;
 
 /** Gives a function that routes a request by Oak's path patterns. It gives undefined for a malformed URL. */
 export function oakRouter<T>(targets: ReadonlyMap<string, T>): (request: Request) => Promise<Match<T> | undefined> {
   const matches = new Map<unknown, Match<T>>();
   const router = new Router();
   for (const [path, target] of targets) {
-    router.add([...METHODS], path, ({ request, params }) => {
+    router.add(METHODS as Parameters<typeof router.add>[0], path, ({ request, params }) => {
       matches.set(request.source, { target, url: request.url, params });
     });
   }

@@ -1,5 +1,9 @@
 import { createHash } from "node:crypto";
 
+import { createWriteStream } from "node:fs";
+import { rm } from "node:fs/promises";
+import { pipeline } from "node:stream/promises";
+import { createGzip } from "node:zlib";
 import { FORMAT, requireFormat } from "../store/format.ts";
 
 // A backup is gzipped JSON, one value a line: a header, the entries, and the SHA-256 of the lines above.
@@ -27,17 +31,13 @@ async function* textOf(entries: AsyncIterable<Entry>, created: Date): AsyncGener
 /** The file takes its name only when it is whole, so a failed backup never replaces a good one. */
 export async function writeBackup(path: string, entries: AsyncIterable<Entry>, created: Date): Promise<void> {
   const draft = `${path}.${crypto.randomUUID().slice(0, 8)}.part`;
-  using file = await Deno.open(draft, { write: true, createNew: true, mode: 0o600 });
   try {
-    await ReadableStream.from(textOf(entries, created))
-      .pipeThrough(new TextEncoderStream())
-      .pipeThrough(new CompressionStream("gzip"))
-      .pipeTo(file.writable, { preventClose: true, preventAbort: true });
+    await pipeline(textOf(entries, created), createGzip(), createWriteStream(draft, { flags: "wx", mode: 0o600 }));
+    using file = await Deno.open(draft, { write: true });
     await file.sync();
     await Deno.rename(draft, path);
-  } catch (error) {
-    await Deno.remove(draft);
-    throw error;
+  } finally {
+    await rm(draft, { force: true });
   }
 }
 

@@ -70,11 +70,12 @@ export class SubjectEntries {
     if (!day) return [];
     this.#add(day.row);
     const prefix = keys.parts(this.subject, day.day);
+    // The row comes last, since a part that is newer than its row reads as a fold under way.
     return [
-      { key: row.key, value: day.row },
       ...[...day.breakdowns].flatMap(([category, rows]) =>
         splitIntoParts(rows).map((value, index) => ({ key: [...prefix, category, index], value }))
       ),
+      { key: row.key, value: day.row },
     ];
   }
 }

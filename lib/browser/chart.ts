@@ -9,6 +9,12 @@ const MAX_DOTS = 31;
 
 const shorten = (label: string): string => label.length > 32 ? `${label.slice(0, 31)}…` : label;
 
+/** `day` is as in "5 Jan 2026". A long range is marked at the first of its months alone. */
+function tickLabel(day: string, count: number): string | undefined {
+  if (count <= 200) return day.replace(/ \d+$/, "");
+  return day.startsWith("1 ") ? day.slice(2) : undefined;
+}
+
 function draw(root: HTMLElement, canvas: HTMLCanvasElement): ChartClass {
   const style = getComputedStyle(root);
   const color = (name: string): string => style.getPropertyValue(`--${name}`).trim();
@@ -27,7 +33,7 @@ function draw(root: HTMLElement, canvas: HTMLCanvasElement): ChartClass {
       backgroundColor: type === "line" ? `${own}1c` : own,
       pointBackgroundColor: own,
       borderWidth: days.length > 100 ? 1.25 : 2,
-      pointRadius: isTraffic && days.length <= MAX_DOTS ? 2 : 0,
+      pointRadius: ({ raw }) => isTraffic && days.length <= MAX_DOTS && raw !== 0 ? 2 : 0,
       fill: isTraffic && index === 0,
       cubicInterpolationMode: "monotone",
       maxBarThickness: 96,
@@ -52,13 +58,14 @@ function draw(root: HTMLElement, canvas: HTMLCanvasElement): ChartClass {
           border: { color: color("rule") },
           ticks: {
             maxRotation: 0,
-            maxTicksLimit: 8,
-            autoSkipPadding: 24,
-            callback: (index) => days[Number(index)]?.replace(days.length > 200 ? /^\d+ / : / \d+$/, ""),
+
+            autoSkipPadding: 40,
+            callback: (index) => tickLabel(days[Number(index)] ?? "", days.length),
           },
         },
         y: {
           beginAtZero: true,
+          suggestedMax: 4,
           grid: { color: color("rule") },
           border: { display: false },
           ticks: { precision: 0, maxTicksLimit: 6 },

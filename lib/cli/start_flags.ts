@@ -13,8 +13,11 @@ const LIBRARY_VARIABLES = ["NODE_*", "UNDICI_*", "JEST_WORKER_ID", "_ISEXE_TEST_
 const V8_FLAGS = "--v8-flags=--max-semi-space-size=8,--heap-growing-percent=40";
 
 function allow(what: string, values: readonly string[]): string[] {
-  return values.length === 0 ? [] : [`--allow-${what}=${values.map((value) => value.replaceAll(",", ",,")).join(",")}`];
+  return values.length === 0 ? [] : [`--allow-${what}=${values.join(",")}`];
 }
+
+/** A flag cannot hold a path with a comma, so the folder above it stands in. */
+const withoutComma = (path: string): string => path.includes(",") ? withoutComma(dirname(path)) : path;
 
 function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string[] {
   const isRemote = isKvUrl(kvPath);
@@ -29,8 +32,8 @@ function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string
     ...archive && "s3" in archive ? [new URL(archive.s3.bucketUrl).hostname] : [],
   ];
   return [
-    ...allow("read", [...assets, ...folders]),
-    ...allow("write", folders),
+    ...allow("read", [...assets, ...folders].map(withoutComma)),
+    ...allow("write", folders.map(withoutComma)),
     // A KV Connect server names its data hosts when it is called, and nodemailer asks name servers itself.
     ...isRemote || mail ? ["--allow-net"] : allow("net", hosts),
     ...mail ? allow("sys", ["hostname", "networkInterfaces"]) : [],

@@ -70,7 +70,9 @@ export function urlOf(...schemes: string[]): Parser<URL> {
 
 export const origin: Parser<string> = (text) => {
   const url = urlOf("https", "http")(text);
-  return url.href === `${url.origin}/` ? url.origin : expected("a scheme and a host, with no path", text);
+  return url.href === `${url.origin}/` && parseHostRule(url.host)
+    ? url.origin
+    : expected("a scheme and a host, with no path", text);
 };
 
 /** A path, or a URL with one of `schemes`. */

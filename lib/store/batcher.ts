@@ -17,6 +17,9 @@ export interface BatchLimits<In> {
   share?: (item: In) => number;
 }
 
+/** Gives one result for each item, in order. Once the batch is `late`, its items have been told that they failed. */
+type Run<In, Out> = (items: In[], batch: { readonly late: boolean }) => Promise<Out[]>;
+
 interface Batch<In, Out> extends Omit<PromiseWithResolvers<Out[]>, "promise"> {
   results: Promise<Out[]>;
   items: In[];
@@ -30,14 +33,13 @@ interface Batch<In, Out> extends Omit<PromiseWithResolvers<Out[]>, "promise"> {
  * and nothing joins a batch that has started, so a batch sees all that happened before its items came.
  */
 export class Batcher<In, Out> {
-  readonly #run: (items: In[]) => Promise<Out[]>;
+  readonly #run: Run<In, Out>;
   readonly #limits: BatchLimits<In>;
   readonly #queue: Batch<In, Out>[] = [];
   #waiting = 0;
   #draining: Promise<void> | undefined;
 
-  /** `run` gives one result for each item, in order. */
-  constructor(run: (items: In[]) => Promise<Out[]>, limits: BatchLimits<In>) {
+  constructor(run: Run<In, Out>, limits: BatchLimits<In>) {
     this.#run = run;
     this.#limits = limits;
   }
@@ -76,7 +78,7 @@ export class Batcher<In, Out> {
     await undefined;
     for (let batch = this.#queue.shift(); batch; batch = this.#queue.shift()) {
       this.#waiting -= batch.items.length;
-      if (!batch.late) await this.#run(batch.items).then(batch.resolve, batch.reject);
+      if (!batch.late) await this.#run(batch.items, batch).then(batch.resolve, batch.reject);
     }
     this.#draining = undefined;
   }

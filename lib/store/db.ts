@@ -88,7 +88,7 @@ export class Db {
 
   /** The commit's versionstamp, or undefined if a check failed. After a throw it may still have been applied. */
   async commit(write: Write): Promise<string | undefined> {
-    const result = await this.#guard(() => write.send());
+    const result = await this.#guard(() => this.#send(write));
     if (!result.ok) {
       this.#metrics.kvConflicts++;
       return undefined;
@@ -108,6 +108,18 @@ export class Db {
       await sleep(Math.random() * Math.min(2 ** attempt, 50));
     }
     throw unavailable("Too many changes to the same data at once.");
+  }
+
+  /** While another process writes to the same file, KV fails a commit that has checks, with nothing applied. */
+  async #send(write: Write): ReturnType<Write["send"]> {
+    for (const began = performance.now();; await sleep(1 + Math.random() * 3)) {
+      try {
+        return await write.send();
+      } catch (error) {
+        const isLocked = error instanceof Error && error.message === "database is locked";
+        if (!isLocked || performance.now() - began > this.#timeout) throw error;
+      }
+    }
   }
 
   #page<T>(

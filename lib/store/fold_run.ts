@@ -4,7 +4,7 @@ import type { Subject } from "../subject.ts";
 import { compareText } from "../text.ts";
 import { addToParts, customCategories, type DayRow, type Part, partKeys } from "./day_rows.ts";
 import type { Db } from "./db.ts";
-import type { Fold, Journal } from "./journal.ts";
+import { type Fold, foldOf, type Journal } from "./journal.ts";
 import { keys } from "./keys.ts";
 import { type FoldState, type JournalRecord, positionOf, type Visit } from "./record.ts";
 import { textBytes } from "./values.ts";
@@ -53,6 +53,8 @@ function mergeRecords(records: readonly JournalRecord[]): DayDelta[] {
   return [...deltas.values()].sort((a, b) => compareText(a.position, b.position));
 }
 
+let steps = 0;
+
 /** Another instance has moved the fold. */
 class Overtaken extends Error {}
 
@@ -69,7 +71,10 @@ export class FoldRun {
   #fold: Fold;
   #write: Write;
 
-  constructor({ db, journal, clock }: { db: Db; journal: Journal; clock: Clock }, maxHits: number) {
+  constructor(
+    { db, journal, clock }: { db: Db; journal: Journal; clock: Clock },
+    { by, maxHits }: { by: string; maxHits: number },
+  ) {
     this.#db = db;
     this.#journal = journal;
     this.#clock = clock;
@@ -81,13 +86,8 @@ export class FoldRun {
     for (let hits = 0; count < Math.min(records.length, MAX_FOLD_RECORDS) && hits < maxHits; count++) {
       hits += records[count]?.hits ?? 0;
     }
-    this.#open = structuredClone(open) ?? { to: done + count, after: "", partial: [] };
+    this.#open = { to: done + count, after: "", partial: [], ...structuredClone(open), by, step: 0 };
     this.#records = records.slice(0, this.#open.to - done);
-  }
-
-  /** The versionstamp of the state that this run wrote last, or started from. */
-  get versionstamp(): string | null {
-    return this.#fold.versionstamp;
   }
 
   /** Resolves when the records are folded, or another instance has taken over. */
@@ -97,7 +97,7 @@ export class FoldRun {
       for (let at = 0; at < deltas.length; at += DAYS_AHEAD) await this.#foldDays(deltas.slice(at, at + DAYS_AHEAD));
       if (this.#write.mutations + this.#records.length > MAX_FOLD_RECORDS) await this.#flush();
       for (let seq = this.#fold.state.done + 1; seq <= this.#open.to; seq++) this.#write.delete(keys.record(seq));
-      await this.#flush({ done: this.#open.to });
+      await this.#flush({ isLast: true });
     } catch (error) {
       if (!(error instanceof Overtaken)) throw error;
     }
@@ -182,11 +182,15 @@ export class FoldRun {
     return new Set(await customCategories(this.#db, subject));
   }
 
-  async #flush(state: FoldState = { done: this.#fold.state.done, open: structuredClone(this.#open) }): Promise<void> {
+  async #flush({ isLast } = { isLast: false }): Promise<void> {
+    const open = { ...structuredClone(this.#open), step: ++steps };
+    const state: FoldState = isLast ? { done: open.to } : { done: this.#fold.state.done, open };
     const write = this.#write.check({ key: keys.fold, versionstamp: this.#fold.versionstamp }).set(keys.fold, state);
     const versionstamp = await this.#db.commit(write);
-    if (!versionstamp) throw new Overtaken();
-    this.#fold = { state, versionstamp };
+    // A commit that is lost may have lost to itself, applied and then sent again by the KV client.
+    this.#fold = versionstamp ? { state, versionstamp } : foldOf(await this.#db.get(keys.fold));
+    const stored = this.#fold.state.open;
+    if (!versionstamp && (stored?.by !== open.by || stored.step !== open.step)) throw new Overtaken();
     this.#journal.noteFold(this.#fold);
     this.#write = this.#db.write();
   }

@@ -30,7 +30,7 @@ export class Folder {
   readonly #foldHits: number;
   #running: Promise<void> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #ownVersionstamp: string | null = null;
+  readonly #id = crypto.randomUUID();
   #stopped = false;
 
   constructor(parts: Parts, { foldHits = 10_000 }: FolderOptions) {
@@ -99,19 +99,14 @@ export class Folder {
     this.#cancelTimer();
     await journal.refresh();
     if (journal.tail.records.length === 0 || await this.#finishedElsewhere()) return;
-    const run = new FoldRun(this.#parts, 2 * this.#foldHits);
-    try {
-      await run.run();
-    } finally {
-      this.#ownVersionstamp = run.versionstamp;
-    }
+    await new FoldRun(this.#parts, { by: this.#id, maxHits: 2 * this.#foldHits }).run();
   }
 
   /** Watches a fold that another instance has open. Two that fold at once would only overtake each other. */
   async #finishedElsewhere(): Promise<boolean> {
     const { journal } = this.#parts;
     let seen = journal.fold;
-    if (!seen.state.open || seen.versionstamp === this.#ownVersionstamp) return false;
+    if (!seen.state.open || seen.state.open.by === this.#id) return false;
     for (let moved = performance.now(); performance.now() - moved < TAKEOVER_DELAY;) {
       await sleep(50);
       await journal.refresh();

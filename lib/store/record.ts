@@ -38,6 +38,9 @@ export interface FoldState {
   done: number;
   /** A fold that takes several commits, and how far it is. */
   open?: {
+    /** Who wrote this state: the id of an instance, and a number that it never repeats. */
+    by: string;
+    step: number;
     /** Its last record. */
     to: number;
     /** Days up to this `positionOf` are complete. */

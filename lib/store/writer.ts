@@ -49,7 +49,7 @@ export class Writer {
   constructor(parts: Parts, options: WriterOptions) {
     this.#parts = parts;
     this.#limits = options;
-    this.#batcher = new Batcher((hits) => this.#commit(hits), {
+    this.#batcher = new Batcher((hits, batch) => this.#commit(hits, batch), {
       timeout: parts.db.timeout,
       maxWaiting: options.maxQueue ?? 4096,
       maxItems: options.maxBatch ?? 200,
@@ -66,11 +66,11 @@ export class Writer {
     return this.#batcher.idle();
   }
 
-  async #commit(hits: Hit[]): Promise<Verdict[]> {
+  async #commit(hits: Hit[], batch: { late: boolean }): Promise<Verdict[]> {
     const { journal, folder, metrics } = this.#parts;
     if (folder.behind) await folder.fold();
     const began = performance.now();
-    const verdicts = await journal.contend((head) => this.#attempt(hits, head));
+    const verdicts = await journal.contend((head) => this.#attempt(hits, head, batch));
     const counted = verdicts.filter((verdict) => verdict === "counted").length;
     if (counted > 0) {
       metrics.commitHits.observe(counted);
@@ -80,7 +80,7 @@ export class Writer {
     return verdicts;
   }
 
-  async #attempt(hits: Hit[], head: Head): Promise<Verdict[] | undefined> {
+  async #attempt(hits: Hit[], head: Head, batch: { late: boolean }): Promise<Verdict[] | undefined> {
     const { db, journal, clock } = this.#parts;
     refuseWhileRestoring(journal.fold);
     const now = clock();
@@ -124,6 +124,7 @@ export class Writer {
       return verdict;
     });
 
+    if (batch.late) throw new Error("These hits have had their 503, so they must not count");
     const write = db.write();
     if (counted === 0) return await journal.commit(head, write) && verdicts;
     const seq = head.seq + 1;

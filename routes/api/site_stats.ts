@@ -66,7 +66,7 @@ export const siteStatsRoutes: Route[] = [
     path: "/api/v1/sites/:id/visits",
     access: "reader",
     query: v.object({
-      before: v.optional(v.pipe(v.string(), v.ulid("must be the id of a visit"), v.toUpperCase())),
+      before: v.optional(v.pipe(v.string(), v.ulid("must be the id of a visit"))),
       limit: v.optional(wholeNumber(1, 499)),
     }),
     doc: {

@@ -126,7 +126,7 @@ export function Dashboard(props: Props): JSX.Element {
       </div>
       <footer>
         {frame.footer}
-        <p>Days end at midnight {timeZone.replaceAll("_", " ")} time. A visitor counts once a day.</p>
+        <p>Days end at midnight, {timeZone.replaceAll("_", " ")}. A visitor counts once a day.</p>
       </footer>
     </>
   );

@@ -5,11 +5,11 @@ import { formatCount } from "../../../lib/text.ts";
 
 function Change({ now, before, days }: { now: number; before: number; days: number }): JSX.Element {
   const change = percentChange(now, before);
-  const period = days === 1 ? "the day before" : `the ${formatCount(days)} days before`;
-  if (!change) return <>None in {period}</>;
+  const period = days === 1 ? "previous day" : `previous ${formatCount(days)} days`;
+  if (!change) return <>None in the {period}</>;
   return (
     <>
-      <b class={change.startsWith("+") ? "up" : change.startsWith("−") ? "down" : undefined}>{change}</b> on {period}
+      <b class={change.startsWith("+") ? "up" : change.startsWith("−") ? "down" : undefined}>{change}</b> vs {period}
     </>
   );
 }
@@ -30,7 +30,7 @@ export function Figures({ report, previous, lifetime }: Overview): JSX.Element {
       <div class="lifetime">
         <dt>All-time views</dt>
         <dd class="figure">{formatCount(lifetime.pageviews)}</dd>
-        <dd>{formatCount(lifetime.uniqueVisitors)} {lifetime.uniqueVisitors === 1 ? "visitor" : "visitors"}</dd>
+        <dd>from {formatCount(lifetime.uniqueVisitors)} {lifetime.uniqueVisitors === 1 ? "visitor" : "visitors"}</dd>
       </div>
     </dl>
   );
