@@ -4,19 +4,21 @@ import { chromium } from "playwright-core";
 import { CHROME } from "../support/samples.ts";
 import { program } from "./programs.ts";
 
-/** Chromium that reaches loopback alone, with a person's user agent in place of its headless one. */
-export async function launch(args = []) {
+/** Chromium reaches loopback alone, with a person's user agent in place of its headless one. */
+export const CHROMIUM_FLAGS = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-quic",
+  "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  `--user-agent=${CHROME}`,
+];
+
+export async function launch() {
   const browser = await chromium.launch({
     executablePath: program("chromium"),
     ignoreDefaultArgs: ["--disable-back-forward-cache"],
-    args: [
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-quic",
-      "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-      `--user-agent=${CHROME}`,
-      ...args,
-    ],
+    args: CHROMIUM_FLAGS,
   });
   return {
     /** A page in a new profile. It keeps its console's errors in `errors`, and what it fetched in `requests`. */
@@ -43,7 +45,11 @@ export async function assertUsable(page) {
     await page.setViewportSize({ width, height: 800 });
     const { violations, passes } = await page.evaluate("axe.run({ preload: false })");
     assert.ok(passes.length > 10);
-    assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], `${page.url()} in ${colorScheme}`);
+    assert.deepEqual(
+      violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+      [],
+      `${page.url()} in ${colorScheme}`,
+    );
     await page.waitForFunction((width) => document.documentElement.scrollWidth <= width, width);
   }
   await page.setViewportSize(size);
@@ -53,7 +59,14 @@ export async function assertUsable(page) {
 export function servePages(pages) {
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
     const [html, headers] = [pages[new URL(request.url).pathname] ?? pages["*"]].flat();
-    return new Response(html ?? null, { status: html ? 200 : 204, headers: { "content-type": "text/html; charset=utf-8", ...headers } });
+    return new Response(html ?? null, {
+      status: html ? 200 : 204,
+      headers: { "content-type": "text/html; charset=utf-8", ...headers },
+    });
   });
-  return { port: server.addr.port, url: `http://localhost:${server.addr.port}`, [Symbol.asyncDispose]: () => server.shutdown() };
+  return {
+    port: server.addr.port,
+    url: `http://localhost:${server.addr.port}`,
+    [Symbol.asyncDispose]: () => server.shutdown(),
+  };
 }

@@ -14,7 +14,9 @@ const SOURCES = {
 
 /** The path of an outside program. A test whose program is missing fails, and says which. */
 export function program(name) {
-  const path = [...Deno.env.get("PATH").split(delimiter), "/usr/sbin"].map((folder) => join(folder, name)).find((path) => existsSync(path));
+  const path = [...Deno.env.get("PATH").split(delimiter), "/usr/sbin"].map((folder) => join(folder, name)).find((
+    path,
+  ) => existsSync(path));
   if (path) return path;
   throw new Error(`This test needs ${name} on PATH${name in SOURCES ? ` (${SOURCES[name]})` : ""}.`);
 }

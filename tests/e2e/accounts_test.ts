@@ -1,0 +1,146 @@
+import assert from "node:assert/strict";
+import { admin, freePort, scratch, startServer, until } from "../support/process.ts";
+import { PASSWORD } from "../support/samples.ts";
+import { startSmtp } from "../support/smtp.ts";
+import { test } from "../support/test.ts";
+import { assertUsable, launch, servePages } from "./browser.ts";
+
+/** Fills in a form by its labels, sends it, and checks the page that comes. */
+async function submit(page, button, fields = {}) {
+  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(value);
+  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: button, exact: true }).click()]);
+  await assertUsable(page);
+}
+
+async function open(page, url) {
+  const response = await page.goto(url);
+  await assertUsable(page);
+  return response.status();
+}
+
+const copyable = (page, label) => page.getByRole("group", { name: label }).textContent();
+const heading = (page) => page.locator("h1").textContent();
+
+test("from an invitation to a deleted site", async () => {
+  using folder = scratch();
+  const settings = { KV_PATH: `${folder.path}/kv.db`, LISTEN_ADDR: `127.0.0.1:${freePort()}` };
+  await using server = await startServer(settings);
+  await using browser = await launch();
+  const pages = {};
+  await using web = servePages(pages);
+
+  const ada = await browser.open({ timezoneId: "Asia/Tokyo" });
+  await open(ada, (await admin(["invite", "ada@example.org"], settings)).stdout.trim());
+  await submit(ada, "Create account", { "New password": PASSWORD });
+  await submit(ada, "Add site", { Name: "My app", Address: web.url });
+  const dashboard = ada.url();
+  await ada.getByText("Days end at midnight, Asia/Tokyo").waitFor();
+
+  pages["*"] = `<!doctype html><title>App</title>${await copyable(ada, "the tag")}
+    <button onclick="history.pushState({}, '', '/pricing')">Pricing</button><button onclick="pinstats('signup')">Sign up</button>`;
+  const visitor = await browser.open();
+  await visitor.goto(`${web.url}/?utm_campaign=winter`, { referer: "http://news.ycombinator.com/" });
+  for (const name of ["Pricing", "Sign up"]) await visitor.getByRole("button", { name }).click();
+
+  const values = (page, category) => page.locator(`[data-category="${category}"] .value`).allTextContents();
+  await until(
+    "the event",
+    async () => (await ada.goto(dashboard),
+      (await values(ada, "event")).length > 0 && (await values(ada, "pageView")).length > 1),
+  );
+  assert.deepEqual(
+    await Promise.all(["pageView", "referrer", "utm_campaign", "event"].map((category) => values(ada, category))),
+    [
+      ["/", "/pricing"],
+      ["(none)", "ycombinator.com"],
+      ["(none)", "winter"],
+      ["signup"],
+    ],
+  );
+  await assertUsable(ada);
+
+  await ada.getByRole("link", { name: "Settings" }).click();
+  await submit(ada, "Add member", { "Email or user id": "bob@example.org" });
+  const bob = await browser.open();
+  await open(bob, await copyable(ada, "the invitation"));
+  await submit(bob, "Create account and accept", { "New password": PASSWORD });
+  assert.deepEqual([bob.url(), await values(bob, "event"), await bob.getByRole("link", { name: "Settings" }).count()], [
+    dashboard,
+    ["signup"],
+    0,
+  ]);
+  const api = dashboard.replace("/sites/", "/api/v1/sites/");
+  assert.equal(
+    await bob.evaluate(`fetch("${api}", { method: "PATCH", body: '{"public":true}' }).then(({ status }) => status)`),
+    403,
+  );
+  assert.equal(await open(bob, `${dashboard}/settings`), 403);
+
+  await open(visitor, dashboard);
+  assert.equal(await heading(visitor), "Sign in");
+  await ada.getByLabel("Public").check();
+  await submit(ada, "Save");
+  await open(visitor, dashboard);
+  assert.deepEqual(await values(visitor, "event"), ["signup"]);
+
+  await open(ada, `${server.url}/profile`);
+  assert.match(await ada.locator(".rows li").first().innerText(), /My app\s+owner · public\s+2 views\s+1 visitor/);
+  await submit(ada, "Create key", { "What the key is for": "CI" });
+  const key = { token: await copyable(ada, "the API key") };
+  assert.equal((await server.read(api, key)).readers.length, 1);
+
+  await open(ada, `${dashboard}/settings`);
+  await submit(ada, "Delete site", { "Type the site's name to delete it": "My app" });
+  assert.deepEqual([await open(bob, dashboard), await server.status("GET", api, key)], [404, 404]);
+  await submit(ada, "Revoke CI");
+  assert.equal(await server.status("GET", api, key), 401);
+  assert.deepEqual([ada.errors, server.lines.slice(1)], [[], []]);
+});
+
+test("sign-up, verification, reset and a snapshot's links, through a real SMTP server", async () => {
+  using folder = scratch();
+  await using smtp = await startSmtp();
+  const address = `127.0.0.1:${freePort()}`;
+  const settings = {
+    KV_PATH: `${folder.path}/kv.db`,
+    LISTEN_ADDR: address,
+    PUBLIC_URL: `http://${address}`,
+    SMTP_URL: smtp.url,
+    SIGNUP: "open",
+  };
+  await using server = await startServer(settings);
+  await using browser = await launch();
+  const [Email, page, other] = ["ada@example.org", await browser.open(), await browser.open()];
+
+  await open(page, `${server.url}/sign-up`);
+  await submit(page, "Send the link", { Email });
+  await open(page, (await smtp.take(Email)).link);
+  assert.equal(await heading(page), "Verify your address");
+  await submit(page, "Create account", { "New password": PASSWORD });
+  assert.equal(await heading(page), "Your sites");
+
+  await open(other, `${server.url}/reset`);
+  await submit(other, "Send the link", { Email });
+  await open(other, (await smtp.take(Email)).link);
+  await submit(other, "Change password", { "New password": "nine loud geese at dusk" });
+  await page.reload();
+  assert.equal(await heading(page), "Sign in");
+  await submit(page, "Sign in", { Email, Password: PASSWORD });
+  assert.match(await page.getByRole("alert").textContent(), /password is wrong/);
+  await submit(page, "Sign in", { Password: "nine loud geese at dusk" });
+
+  await submit(page, "Add site", { Name: "Blog", Address: "example.org" });
+  await page.getByRole("link", { name: "Settings" }).click();
+  await submit(page, "Add member", { "Email or user id": "bob@example.org" });
+  assert.match((await smtp.take("bob@example.org")).link, /\/join\//);
+  await submit(page, "Ask to confirm", { "Send it to": Email });
+  const mail = await smtp.take(Email);
+  await open(other, mail.link);
+  await submit(other, "Confirm");
+  await page.reload();
+  await page.getByText("confirmed", { exact: true }).waitFor();
+  await open(other, mail.header("list-unsubscribe").slice(1, -1));
+  await submit(other, "Unsubscribe");
+  await submit(page, "Sign out");
+  assert.deepEqual([await page.context().cookies(), server.lines.slice(1)], [[], []]);
+});

@@ -1,0 +1,106 @@
+import assert from "node:assert/strict";
+import { readdirSync, rmSync } from "node:fs";
+import { openApp } from "../../support/app.ts";
+import { answersOf, FIRST_DAY, sendDays } from "../../support/history.ts";
+import { scratch } from "../../support/process.ts";
+import { BAFY, times } from "../../support/samples.ts";
+import { test } from "../../support/test.ts";
+
+const objectsIn = (folder) => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".json")).sort();
+const daysInKv = async (
+  app,
+  site,
+) => [...new Set((await app.dump(["site", site, "top"])).map((entry) => entry.split(" ")[3]))];
+
+test("with neither setting, nothing is ever deleted", async () => {
+  await using app = await openApp({ AUTH: "off" });
+  const site = await app.createSite();
+  await sendDays(app, site, 3);
+  app.clock.advance(3000 * 86_400_000);
+  const before = await app.dump(["site"]);
+  for (const name of ["archive", "sweep"]) await app.job(name);
+  assert.deepEqual(await app.dump(["site"]), before);
+});
+
+test("each closed day becomes one object in Hive's layout, and is replaced if the day changes", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off", ARCHIVE_URL: folder.path });
+  const site = await app.createSite({ timeZone: "Pacific/Kiritimati" });
+  await sendDays(app, site, 2);
+  await app.hit(site, { pageView: "/today" });
+  await app.job("archive");
+  const objects = objectsIn(folder.path);
+  assert.deepEqual(
+    objects.map((name) => name.replace(/[\da-f]{32}/, "HASH")),
+    [16, 17].map((day) => `siteid=${site}/year=2026/month=12/day=${day}/HASH.json`),
+  );
+  const { breakdowns, ...totals } = JSON.parse(await Deno.readTextFile(`${folder.path}/${objects[0]}`));
+  assert.deepEqual([totals, breakdowns[0]], [{ date: "2026-12-16", pageviews: 3, uniqueVisitors: 2 }, {
+    category: "pageView",
+    value: "/論文/0",
+    count: 1,
+  }]);
+
+  await app.call("PATCH", `/api/v1/sites/${site}`, { body: { timeZone: "UTC" } });
+  await app.hit(site, { pageView: "/late" });
+  app.clock.advance(86_400_000);
+  await app.job("archive");
+  const later = objectsIn(folder.path);
+  assert.equal(later.length, 2);
+  assert.match(await Deno.readTextFile(`${folder.path}/${later[1]}`), /\/late/);
+});
+
+test("retention moves old days out of KV, and every answer stays the same", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off", ARCHIVE_URL: folder.path, RETENTION_DAYS: "2" });
+  const site = await app.createSite();
+  await app.ping(BAFY);
+  await sendDays(app, site, 12);
+  const before = await answersOf(app, site);
+  await app.job("archive");
+  assert.deepEqual(await daysInKv(app, site), ["2026-12-25", "2026-12-26"]);
+  assert.deepEqual(await answersOf(app, site), before);
+  assert.equal((await app.dump(["cid", BAFY, "day"])).length, 1);
+
+  await Deno.writeTextFile(`${folder.path}/${objectsIn(folder.path)[0]}`, "{}");
+  const { status, json } = await app.call("GET", `/api/v1/sites/${site}/report?startDate=${FIRST_DAY}`);
+  assert.deepEqual([status, json.detail], [503, "The archive's object for 2026-12-15 is missing or damaged."]);
+
+  await app.call("DELETE", `/api/v1/sites/${site}`);
+  assert.deepEqual(readdirSync(folder.path), []);
+});
+
+test("a copy that has gone or changed is written again before its day leaves KV", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off", ARCHIVE_URL: folder.path, RETENTION_DAYS: "5" });
+  const site = await app.createSite();
+  await sendDays(app, site, 3);
+  await app.job("archive");
+  const [gone, damaged] = objectsIn(folder.path);
+  rmSync(`${folder.path}/${gone}`);
+  await Deno.writeTextFile(`${folder.path}/${damaged}`, "{}");
+  app.clock.advance(10 * 86_400_000);
+  const before = await answersOf(app, site);
+  await app.job("archive");
+  assert.deepEqual([await daysInKv(app, site), await answersOf(app, site)], [[], before]);
+});
+
+test("retention without an archive deletes old days, and the lifetime totals stay", async () => {
+  await using app = await openApp({ AUTH: "off", RETENTION_DAYS: "2" });
+  const site = await app.createSite();
+  await sendDays(app, site, 5);
+  const [, , badge] = await answersOf(app, site);
+  await app.job("archive");
+  const [, stats, badgeAfter] = await answersOf(app, site);
+  assert.deepEqual([Object.keys(stats), await daysInKv(app, site)], times(2, () => ["2026-12-18", "2026-12-19"]));
+  assert.equal(badgeAfter, badge);
+});
+
+test("the job gets past a page of sites", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off", ARCHIVE_URL: folder.path });
+  for (const _ of times(230, String)) await app.hit(await app.createSite(), { pageView: "/" });
+  app.clock.advance(86_400_000);
+  await app.job("archive");
+  assert.equal(objectsIn(folder.path).length, 230);
+});

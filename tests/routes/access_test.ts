@@ -1,0 +1,168 @@
+import assert from "node:assert/strict";
+import * as v from "valibot";
+import { API_ROUTES, PROD_ROUTES } from "../../routes/api/routes.ts";
+import { PAGE_ROUTES } from "../../routes/pages/routes.ts";
+import { openApp } from "../support/app.ts";
+import { startIssuer } from "../support/issuer.ts";
+import { BAFY } from "../support/samples.ts";
+import { startSmtp } from "../support/smtp.ts";
+import { test } from "../support/test.ts";
+
+const CALLERS = ["nobody", "stranger", "reader", "writer", "admin", "owner"];
+
+// Each gives the statuses that the callers above get.
+const anyone = (ok) => [ok, ok, ok, ok, ok, ok];
+const user = (ok) => [401, ok, ok, ok, ok, ok];
+const reader = (ok) => [401, 404, ok, ok, ok, ok];
+const admin = (ok) => [401, 404, 403, 403, ok, ok];
+const owner = (ok) => [401, 404, 403, 403, 403, ok];
+
+const API = {
+  "POST /api/v1/track": [anyone(204), { cid: BAFY, event: "pageview" }],
+  "GET /api/v1/stats": [anyone(200)],
+  "GET /api/v1/stats/:cid": [anyone(200)],
+  "GET /api/v1/stats/:cid/report": [anyone(200)],
+  "GET /api/v1/badge/:cid.svg": [anyone(200)],
+  "GET /api/v1/pixel.gif": [anyone(200)],
+  "GET /api/v1/snippet": [anyone(200)],
+  "GET /api/v1/script.js": [anyone(200)],
+  "GET /api/v1/openapi.json": [anyone(200)],
+  "GET /healthz": [anyone(200)],
+  "GET /metrics": [anyone(401)],
+  "POST /api/v1/keys": [user(201), { name: "ci" }],
+  "GET /api/v1/keys": [user(200)],
+  "DELETE /api/v1/keys/:keyId": [user(404)],
+  "POST /api/v1/sites": [user(201), { name: "x", url: "https://x.org" }],
+  "GET /api/v1/sites": [user(200)],
+  "GET /api/v1/sites/:id": [reader(200)],
+  "PATCH /api/v1/sites/:id": [admin(200), { name: "y" }],
+  "DELETE /api/v1/sites/:id": [owner(204)],
+  "PUT /api/v1/sites/:id/owner": [owner(204), { userId: "other" }],
+  "POST /api/v1/sites/:id/admins/:userId": [admin(204)],
+  "POST /api/v1/sites/:id/writers/:userId": [admin(204)],
+  "POST /api/v1/sites/:id/readers/:userId": [admin(204)],
+  "DELETE /api/v1/sites/:id/admins/:userId": [admin(204)],
+  "DELETE /api/v1/sites/:id/writers/:userId": [admin(204)],
+  "DELETE /api/v1/sites/:id/readers/:userId": [admin(204)],
+  "POST /api/v1/sites/:id/email/:address": [admin(204)],
+  "DELETE /api/v1/sites/:id/email/:address": [admin(204)],
+  "POST /api/v1/sites/:id/stats": [anyone(204), { pageView: "/" }],
+  "PUT /api/v1/sites/:id/stats": [anyone(204), { pageView: "/" }],
+  "GET /api/v1/sites/:id/stats": [reader(200)],
+  "GET /api/v1/sites/:id/report": [reader(200)],
+  "GET /api/v1/sites/:id/badge.svg": [reader(200)],
+  "GET /api/v1/sites/:id/visits": [reader(200)],
+  "DELETE /api/v1/sites/:id/categories/:name": [admin(204)],
+};
+
+// Here 401 stands for a redirect to the sign-in page.
+const PAGES = {
+  "GET /": [anyone(200)],
+  "GET /cid": [anyone(400)],
+  "GET /cid/:cids": [anyone(200)],
+  "GET /assets/style.css": [anyone(200)],
+  "GET /assets/icon.svg": [anyone(200)],
+  "GET /assets/pages.js": [anyone(200)],
+  "GET /assets/chart.js": [anyone(200)],
+  "GET /sign-in": [anyone(200)],
+  "POST /sign-in": [anyone(403), { email: "a@example.org", password: "x" }],
+  "POST /sign-out": [anyone(303)],
+  "GET /sign-up": [anyone(200)],
+  "POST /sign-up": [anyone(403), { email: "a@example.org" }],
+  "GET /reset": [anyone(200)],
+  "POST /reset": [anyone(200), { email: "a@example.org" }],
+  "GET /link/:token": [anyone(410)],
+  "POST /link/:token": [anyone(410), { newPassword: "x" }],
+  "GET /sites/:id/join/:token": [anyone(410)],
+  "POST /sites/:id/join/:token": [anyone(410), { newPassword: "x" }],
+  "GET /sites/:id/confirm/:token": [anyone(410)],
+  "POST /sites/:id/confirm/:token": [anyone(410)],
+  "GET /sites/:id/unsubscribe/:token": [anyone(200)],
+  "POST /sites/:id/unsubscribe/:token": [anyone(200)],
+  "GET /profile": [user(200)],
+  "POST /profile/leave": [user(404), { target: "nope" }],
+  "POST /profile/keys": [user(200), { keyName: "ci" }],
+  "POST /profile/keys/revoke": [user(404), { target: "nope" }],
+  "POST /profile/password": [user(403), { password: "x", newPassword: "y" }],
+  "POST /sites": [user(303), { name: "x", url: "x.org" }],
+  "GET /sites/:id": [reader(200)],
+  "GET /sites/:id/settings": [admin(200)],
+  "POST /sites/:id/settings": [admin(303), { name: "y" }],
+  "POST /sites/:id/settings/members": [admin(303), { member: "other", role: "reader" }],
+  "POST /sites/:id/settings/members/remove": [admin(303), { target: "other" }],
+  "POST /sites/:id/settings/invitations/remove": [admin(303), { target: "a@example.org" }],
+  "POST /sites/:id/settings/emails": [admin(303), { address: "b@example.org" }],
+  "POST /sites/:id/settings/emails/remove": [admin(303), { target: "b@example.org" }],
+  "POST /sites/:id/settings/categories/remove": [admin(303), { target: "plan" }],
+  "POST /sites/:id/settings/owner": [owner(303), { owner: "other" }],
+  "POST /sites/:id/settings/delete": [owner(303), { confirmation: "Example" }],
+};
+
+const OPEN_WHEN_PUBLIC = [
+  "GET /api/v1/sites/:id/stats",
+  "GET /api/v1/sites/:id/report",
+  "GET /api/v1/sites/:id/badge.svg",
+  "GET /sites/:id",
+];
+
+const nameOf = ({ method, path }) => `${method} ${path.replace("/prod/", "/api/")}`;
+const ROUTES = [...API_ROUTES, ...PROD_ROUTES, ...PAGE_ROUTES];
+
+test("the table has a row for every route", () => {
+  assert.deepEqual([...new Set(ROUTES.map(nameOf))].sort(), Object.keys({ ...API, ...PAGES }).sort());
+});
+
+for (const isPublic of [false, true]) {
+  test(`every route answers every caller as the table says, on a ${isPublic ? "public" : "private"} site`, async () => {
+    await using issuer = await startIssuer();
+    await using smtp = await startSmtp();
+    await using app = await openApp({
+      ...issuer.env,
+      METRICS_TOKEN: "x",
+      SMTP_URL: smtp.url,
+      PUBLIC_URL: "http://stats.test",
+    });
+    const credentials = await Promise.all(CALLERS.map((name) => name === "nobody" ? {} : issuer.as(name)));
+    const { paths } = await app.read("/api/v1/openapi.json");
+
+    for (const route of ROUTES) {
+      const name = nameOf(route);
+      const [statuses, fields] = API[name] ?? PAGES[name];
+      const { id } = await app.service.sites.create("owner", {
+        name: "Example",
+        url: "https://example.org",
+        public: isPublic,
+        visitLog: true,
+      });
+      await app.service.sites.update(
+        id,
+        (site) => ({ ...site, members: CALLERS.slice(2).map((role) => [role, role]) }),
+      );
+      await app.hit(id, { pageView: "/", plan: "pro" });
+      const values = { id, cid: BAFY, cids: BAFY, userId: "other", address: "a@example.org" };
+      const path = `${route.path.replace(/:(\w+)/g, (_, name) => values[name] ?? "nope")}?cids=${BAFY}`;
+
+      const got = [];
+      for (const options of credentials) {
+        const { status, headers, json } = await app.call(route.method, path, {
+          ...options,
+          [name in API ? "body" : "form"]: fields,
+        });
+        got.push(headers.get("location")?.startsWith("/sign-in") ? 401 : status);
+        if (!(name in API)) continue;
+        assert.ok(
+          paths[name.split(" ")[1].replace(/:(\w+)/g, "{$1}")][route.method.toLowerCase()].responses[status],
+          `${name} documents ${status}`,
+        );
+        const schema = route.doc.answers[status]?.schema;
+        if (schema) v.parse(schema, json);
+      }
+      assert.deepEqual(
+        got,
+        isPublic && OPEN_WHEN_PUBLIC.includes(name) ? anyone(200) : statuses,
+        `${route.method} ${route.path}`,
+      );
+      for (const userId of ["owner", "other"]) await app.service.sites.remove(id, userId).catch(() => {});
+    }
+  });
+}

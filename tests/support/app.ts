@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { issueLink } from "../../lib/auth/links.ts";
+import { JOBS, runJob } from "../../lib/jobs/jobs.ts";
+import { openService } from "../../lib/service.ts";
+import { readSettings } from "../../lib/settings/settings.ts";
+import { createHandler } from "../../routes/app.ts";
+import { client } from "./client.ts";
+import { PASSWORD } from "./samples.ts";
+
+export const NOON = "2026-12-15T12:00:00Z";
+
+export const settingsOf = (env) => readSettings((name) => env[name]);
+
+/** A clock that stands still until it is told otherwise. */
+export function testClock(time = NOON) {
+  let now = Date.parse(time);
+  return Object.assign(() => now, {
+    set: (time) => now = Date.parse(time),
+    advance: (ms) => now += ms,
+  });
+}
+
+/** The real handler on a real KV: a new one in memory, or `options.kv`, which stays the caller's to close. */
+export async function openApp(env = {}, options = {}) {
+  const { kv = await Deno.openKv(":memory:"), clock = testClock(), peer = "127.0.0.1" } = options;
+  const logged = [];
+  const log = (level, event, fields) => logged.push({ level, event, ...fields });
+  const service = await openService(kv, { ...options, settings: settingsOf(env), clock, log });
+  const handler = createHandler(service);
+  const calls = client((request) => handler(request, peer), "http://stats.test");
+  return {
+    ...calls,
+    service,
+    handler,
+    kv,
+    clock,
+    logged,
+    job: (name) => runJob(service, JOBS.find((job) => job.name === name), { wait: true }),
+
+    /** An account, made through its link, with what signs it in: spread `cookie` or `key` into a call's options. */
+    async account(email) {
+      const path = await issueLink(service, { purpose: "invite", email });
+      const { status, headers } = await calls.call("POST", path, { form: { newPassword: PASSWORD } });
+      assert.equal(status, 303);
+      const { id } = await service.users.byEmail(email);
+      const { key } = await service.apiKeys.create(id, "test");
+      return { id, email, cookie: cookieOf(headers), key: { token: key } };
+    },
+
+    /** Every key in the store and its value, as text. The journal is folded first. */
+    async dump(prefix = []) {
+      await service.store.folder.settle();
+      const entries = await Array.fromAsync(service.store.db.list({ prefix }));
+      return entries.map(({ key, value }) =>
+        `${key.join(" ")} = ${value instanceof Deno.KvU64 ? value.value : JSON.stringify(value)}`
+      );
+    },
+
+    async [Symbol.asyncDispose]() {
+      await service.stop();
+      if (!options.kv) kv.close();
+    },
+  };
+}
+
+export const cookieOf = (headers) => ({ headers: { cookie: headers.get("set-cookie").split(";")[0] } });
+
+/** A KV whose calls go through `intercept(kind, call)`, where kind is `read` or `commit`. For faults and delays. */
+export function intercepted(kv, intercept) {
+  return {
+    get: (key) => intercept("read", () => kv.get(key)),
+    getMany: (keys) => intercept("read", () => kv.getMany(keys)),
+    list: (selector, options) => kv.list(selector, options),
+    atomic() {
+      const operation = kv.atomic();
+      const commit = operation.commit.bind(operation);
+      return Object.assign(operation, { commit: () => intercept("commit", commit) });
+    },
+  };
+}
+/** An app on a store in a file, which a command or a server can open at the same time. */
+export async function openAppAt(path, env = {}, options = {}) {
+  const kv = await Deno.openKv(path);
+  const app = await openApp(env, { ...options, kv });
+  return { ...app, [Symbol.asyncDispose]: () => app.service.stop().then(() => kv.close()) };
+}
