@@ -99,7 +99,7 @@ test("from an invitation to a deleted site", async () => {
 
 test("sign-up, verification, reset and a snapshot's links, through a real SMTP server", async () => {
   using folder = scratch();
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   const address = `127.0.0.1:${freePort()}`;
   const settings = {
     KV_PATH: `${folder.path}/kv.db`,

@@ -46,7 +46,7 @@ async function prepare({ s3, smtp, prefix, sites, days }) {
 
 test("the jobs, with real SMTP and S3 servers", async (t) => {
   await using s3 = await startS3();
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   // A day is archived a little after its end.
   await until("the first minutes of the UTC day to pass", () => (Date.now() + 120_000) % DAY > 300_000, 400);
 

@@ -115,7 +115,7 @@ test("the table has a row for every route", () => {
 for (const isPublic of [false, true]) {
   test(`every route answers every caller as the table says, on a ${isPublic ? "public" : "private"} site`, async () => {
     await using issuer = await startIssuer();
-    await using smtp = await startSmtp();
+    using smtp = await startSmtp();
     await using app = await openApp({
       ...issuer.env,
       METRICS_TOKEN: "x",

@@ -66,7 +66,9 @@ test("HEADLESS serves the API and no page", async () => {
 });
 
 test("the start imports no page code, and nothing in lib imports a route or Oak", async () => {
-  const { modules, roots, redirects } = JSON.parse(await mustRun(Deno.execPath(), ["info", "--json", "main.ts"]));
+  const { modules, roots, redirects } = JSON.parse(
+    await mustRun(Deno.execPath(), ["info", "--no-lock", "--json", "main.ts"]),
+  );
   const imports = new Map(
     modules.map(({ specifier, dependencies = [] }) => [specifier, dependencies.filter(({ code }) => code)]),
   );

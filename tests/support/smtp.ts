@@ -37,6 +37,6 @@ export async function startSmtp() {
         header: (name) => mail.headers.find(({ key }) => key === name)?.value,
       };
     },
-    [Symbol.asyncDispose]: () => new Promise((resolve) => server.close(resolve)),
+    [Symbol.dispose]: () => server.close(),
   });
 }

@@ -10,7 +10,7 @@ const DAY = 86_400_000;
 const ADA = "ada@example.org";
 
 test("an address gets nothing until it confirms, and then one mail after its site's midnight", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp(mailSettings(smtp));
   const site = await app.createSite({ timeZone: "Asia/Singapore" });
   const emails = () => app.read(`/api/v1/sites/${site}`).then(({ emails, pendingEmails }) => [emails, pendingEmails]);
@@ -47,7 +47,7 @@ test("an address gets nothing until it confirms, and then one mail after its sit
 });
 
 test("one click unsubscribes, as in RFC 8058, and also under HEADLESS", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp({ ...mailSettings(smtp), HEADLESS: "true" });
   const site = await app.createSite();
   await subscribe(app, smtp, { site, address: ADA });
@@ -75,7 +75,7 @@ test("one click unsubscribes, as in RFC 8058, and also under HEADLESS", async ()
 });
 
 test("a failed send holds up no other and is tried again, and downtime is made up for", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp(mailSettings(smtp));
   const sites = [await app.createSite(), await app.createSite()];
   for (const [site, address] of [[sites[0], ADA], [sites[0], "bob@example.org"], [sites[1], "eve@example.org"]]) {
@@ -99,7 +99,7 @@ test("a failed send holds up no other and is tried again, and downtime is made u
 });
 
 test("confirmations are limited for each address and for each sender", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp(mailSettings(smtp));
   const ask = async (address) => app.status("POST", `/api/v1/sites/${await app.createSite()}/email/${address}`);
   const statuses = [];
@@ -111,7 +111,7 @@ test("confirmations are limited for each address and for each sender", async () 
 });
 
 test("a site's name and pages stay text in the subject and the body", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp(mailSettings(smtp));
   const site = await app.createSite({ name: "<b>論文</b>\r\nBcc: eve@example.org" });
   await subscribe(app, smtp, { site, address: ADA });

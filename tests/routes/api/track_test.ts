@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
-import { createRequire } from "node:module";
+import crawlerList from "crawler-user-agents";
+import browsers from "top-user-agents";
 import * as fc from "fast-check";
 import { openApp } from "../../support/app.ts";
 import { tally, totals } from "../../support/client.ts";
 import { addressOf, BAFY, BASE36, CHROME, cidOf, QM, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
-const require = createRequire(import.meta.url);
 const TRACK = "/api/v1/track";
 
 test("every spelling of a CID shares one count", async () => {
@@ -128,8 +128,8 @@ test("at least 99% of known crawlers are dropped, and no common browser", async 
     );
     return (await app.stats(cid)).pageviews;
   };
-  const crawlers = require("crawler-user-agents").flatMap(({ instances }) => instances);
-  const browsers = require("top-user-agents");
+  const crawlers = crawlerList.flatMap(({ instances }) => instances);
+
   assert.ok(crawlers.length > 1000 && browsers.length > 50);
   const missed = await counted(crawlers, cidOf("crawled"));
   assert.ok(missed <= crawlers.length / 100, `${missed} of ${crawlers.length} crawlers were counted`);

@@ -126,7 +126,7 @@ test("sign-in is throttled, without locking the owner out or holding up a ping",
 });
 
 test("no answer tells whether an address has an account", async () => {
-  await using smtp = await startSmtp();
+  using smtp = await startSmtp();
   await using app = await openApp({ SMTP_URL: smtp.url, PUBLIC_URL: "https://stats.example.org", SIGNUP: "open" });
   await app.account(ADA);
   for (const path of ["/sign-in", "/sign-up", "/reset"]) {
