@@ -80,8 +80,11 @@ preflight() {
   [[ $(df --output=avail -m "$root/opt" | tail -n 1) -ge 600 ]] || fail "$root/opt has less than 600 MB free"
 }
 
-# A port that answers now is another program's, unless Pinstats has it already.
-check_port() {
+# A port that answers now is another program's, unless Pinstats or nginx has it already.
+check_ports() {
+  if [[ -z $root ]] && ss -Htlnp '( sport = :80 or sport = :443 )' | grep -qv '"nginx"'; then
+    fail "a program other than nginx listens on port 80 or 443"
+  fi
   [[ -L $app_dir/current && ${listen##*:} == "$(setting LISTEN_ADDR | sed 's/.*://')" ]] && return
   local host=${upstream%:*}
   if (exec 3<>"/dev/tcp/${host//[][]/}/${upstream##*:}") 2>/dev/null; then
@@ -110,15 +113,16 @@ create_user() {
 
 preflight
 choose_settings
-check_port
+check_ports
 install_packages
 create_user
 prepare_release
 switch_release
-set_up_nginx
 set_up_firewall
+set_up_nginx
 smoke_test
 
+has_certificate || say "There is no certificate here, and pages on HTTPS can only ping HTTPS. To get one, run this again with --email."
 say "
 Pinstats is installed at $(setting PUBLIC_URL)
   settings       $env_file, then: systemctl restart pinstats

@@ -5,6 +5,11 @@ export function cleanText(text: string, length: number): string {
   return cut.toWellFormed().trimEnd();
 }
 
+/** A name as a page shows it, with one space for each run of white space. */
+export function cleanName(text: string): string {
+  return cleanText(text, text.length).replace(/\s+/g, " ");
+}
+
 /** A short form of someone's input, for an error message. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text);

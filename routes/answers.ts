@@ -3,6 +3,7 @@ import * as v from "valibot";
 
 const count = v.pipe(v.number(), v.integer());
 const date = v.pipe(v.string(), v.isoDate());
+const instant = v.pipe(v.string(), v.isoTimestamp());
 const texts = v.array(v.string());
 const milliseconds = v.pipe(count, v.description("Milliseconds since 1970."));
 
@@ -44,7 +45,7 @@ export const site = v.strictObject({
   owner: v.nullable(v.string()),
   name: v.string(),
   url: v.string(),
-  created: milliseconds,
+  created: instant,
   admins: texts,
   writers: texts,
   readers: texts,
@@ -56,6 +57,6 @@ export const site = v.strictObject({
   visitLog: v.boolean(),
 });
 
-export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: milliseconds });
+export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: instant });
 
 export const newApiKey = v.strictObject({ ...apiKey.entries, key: v.string() });

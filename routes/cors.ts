@@ -1,15 +1,15 @@
 import type { Call } from "./call.ts";
+import { listedOrigin } from "./origins.ts";
 import type { Route } from "./route.ts";
 
 /** Cookies are never allowed across origins, so `*` shows a page no more than anyone can fetch. */
-function allowedOrigin({ request, service: { settings } }: Call, { access }: Route): string | undefined {
+function allowedOrigin(call: Call, { access }: Route): string | undefined {
   if (access === "anyone") return "*";
-  const origin = request.headers.get("origin") ?? "";
-  const listed = settings.corsOrigins.find((allowed) => allowed === origin || allowed === "*");
+  const { request, service: { settings } } = call;
   // With AUTH=off no credentials are needed, so `*` would show every site to any page that can reach us.
   const isPublicRead = access === "viewer" && settings.auth && request.method !== "OPTIONS" &&
     !request.headers.has("authorization");
-  return listed ?? (isPublicRead ? "*" : undefined);
+  return listedOrigin(call) ?? (isPublicRead ? "*" : undefined);
 }
 
 export function allowCors(call: Call, route: Route, { headers }: Response): void {

@@ -39,12 +39,16 @@ export interface RouteSpec<A extends Access, Query, Body> extends Description<A,
 
 export const MAX_BODY_BYTES = 16 * 1024;
 
-/** A value that does not fit is a 400 that names the field. `name` stands in where the value is all there is. */
-export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown, name = "The input"): T {
+/** A value that does not fit is a 400 that names the field. `nameOf` gets its path, such as `origins.0`. */
+export function validate<T>(
+  schema: v.GenericSchema<unknown, T>,
+  value: unknown,
+  nameOf = (path: string): string => path,
+): T {
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  const field = v.getDotPath(issue)?.slice(0, 80) ?? name;
+  const field = nameOf(v.getDotPath(issue)?.slice(0, 80) ?? "");
   if (issue.input === undefined) throw new Problem(400, `${field} is missing.`);
   if (issue.expected === "never") throw new Problem(400, `${field} is no field that can be set.`);
   throw new Problem(
@@ -54,7 +58,7 @@ export function validate<T>(schema: v.GenericSchema<unknown, T>, value: unknown,
 }
 
 /** A parameter that is left empty is the same as none. */
-function fieldsOf(parameters: URLSearchParams): object {
+function filledIn(parameters: URLSearchParams): object {
   return Object.fromEntries([...parameters].filter(([, value]) => value !== ""));
 }
 
@@ -66,11 +70,11 @@ export function route<A extends Access, Query = undefined, Body = undefined>(spe
     async respond(call): Promise<Response> {
       const granting = authorize(call, spec.access);
       const granted = granting && await granting;
-      const query = spec.query && validate(spec.query, fieldsOf(call.url.searchParams));
+      const query = spec.query && validate(spec.query, filledIn(call.url.searchParams));
       let body: Body | undefined;
       if (spec.body) {
         const text = await readText(call.request, spec.maxBodyBytes ?? MAX_BODY_BYTES);
-        body = validate(spec.body, spec.isForm ? fieldsOf(new URLSearchParams(text)) : parseJsonObject(text));
+        body = validate(spec.body, spec.isForm ? filledIn(new URLSearchParams(text)) : parseJsonObject(text));
       }
       return await handle(call, Object.assign({ query, body }, granted) as Parameters<typeof handle>[1]);
     },

@@ -5,7 +5,7 @@ import { canonicalTimeZone, isDay } from "../lib/calendar.ts";
 import { parseHostRule } from "../lib/collect/hosts.ts";
 import { parseEmail } from "../lib/mail/address.ts";
 import { MAX_ORIGINS } from "../lib/sites/site.ts";
-import { cleanText } from "../lib/text.ts";
+import { cleanName } from "../lib/text.ts";
 
 type Schema<T> = v.GenericSchema<unknown, T>;
 
@@ -47,7 +47,7 @@ export const categoryList: Schema<string[]> = parsed("up to 40 categories, with 
 
 export const name: Schema<string> = parsed(
   "1 to 100 characters",
-  (text) => text.length <= 100 && cleanText(text, 100) || undefined,
+  (text) => text.length <= 100 && cleanName(text) || undefined,
 );
 
 export const userId: Schema<string> = parsed(

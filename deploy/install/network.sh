@@ -32,6 +32,8 @@ set_up_nginx() {
     --cert-name "$domain" --domain "$domain" --deploy-hook 'systemctl reload nginx' ||
     fail "certbot got no certificate. Check that $domain points here and that port 80 is open, and run this again with --email"
   write_nginx_site
+  write_settings
+  restart || fail "Pinstats did not start again with its HTTPS address"
 }
 
 # Every port that SSH is known to use: by this login, by its settings, by its socket unit, and in fact.
@@ -60,7 +62,9 @@ set_up_firewall() {
 smoke_test() {
   local scheme=http port=80 status
   if has_certificate; then scheme=https port=443; fi
-  local ping=(curl -sS --noproxy '*' -m 10 --retry 3 --retry-all-errors --resolve "$domain:$port:127.0.0.1" -o /dev/null -w '%{http_code}'
+  # nginx takes a moment to reload, and until then another site may answer.
+  local ping=(curl -sf --noproxy '*' -m 10 --retry 5 --retry-delay 1 --retry-all-errors
+    --resolve "$domain:$port:127.0.0.1" -o /dev/null -w '%{http_code}'
     -d '{"cid":"bafkqaaa","event":"pageview"}' "$scheme://$domain/api/v1/track")
   if [[ -n $root ]]; then
     system "${ping[@]}"

@@ -17,7 +17,8 @@ copy_deno() {
   else
     [[ $(uname -m) == x86_64 ]] || arch=arm64
     download=$(mktemp -d)
-    (cd "$download" && npm pack --silent "@deno/linux-$arch-glibc@$DENO_VERSION" >/dev/null && tar -xzf ./*.tgz)
+    (cd "$download" && npm pack --loglevel=error "@deno/linux-$arch-glibc@$DENO_VERSION" >/dev/null && tar -xzf ./*.tgz) ||
+      fail "Deno could not be fetched from npm; install it, and pass --deno PATH"
     install -D "$download/package/deno" "$release/bin/deno"
     rm -r "$download"
   fi
@@ -100,6 +101,7 @@ switch_release() {
   if ! restart; then
     if [[ -z $previous ]]; then
       system systemctl stop pinstats
+      rm "$app_dir/current"
       fail "Pinstats did not start; the cause is above, and its settings are in $env_file"
     fi
     mv "$env_file.previous" "$env_file"

@@ -68,7 +68,8 @@ write_settings() {
   set_setting LISTEN_ADDR "$listen"
   [[ -z $gateways ]] || set_setting ALLOWED_GATEWAYS "$gateways"
 
-  if [[ -n $certbot ]] || has_certificate; then
+  # An https URL that the operator has set, for a proxy of their own, stays.
+  if has_certificate; then
     set_setting PUBLIC_URL "https://$domain"
   elif [[ $(setting PUBLIC_URL) != *"//$domain" ]]; then
     set_setting PUBLIC_URL "http://$domain"

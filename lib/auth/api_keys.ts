@@ -12,7 +12,7 @@ export const MAX_API_KEYS = 20;
 export interface ApiKey {
   id: string;
   name: string;
-  created: number;
+  created: string;
 }
 
 export type Keyring = (ApiKey & { tokenHash: string })[];
@@ -31,7 +31,7 @@ export class ApiKeys {
   async create(userId: string, name: string): Promise<ApiKey & { key: string }> {
     const key = API_KEY_PREFIX + newToken();
     const tokenHash = hashToken(key);
-    const described: ApiKey = { id: ulid(), name, created: this.#clock() };
+    const described: ApiKey = { id: ulid(), name, created: new Date(this.#clock()).toISOString() };
     await this.#db.transact(async (write) => {
       const keyring = await this.#keyring(userId, write);
       if (keyring.some(({ id }) => id === described.id)) return;

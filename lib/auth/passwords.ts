@@ -3,7 +3,7 @@ import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { Problem, unavailable } from "../problem.ts";
 
 export const MIN_PASSWORD_LENGTH = 15;
-export const MAX_PASSWORD_LENGTH = 256;
+const MAX_PASSWORD_LENGTH = 256;
 
 /** Of the equally strong scrypt settings in OWASP's Password Storage Cheat Sheet, the one that takes 16 MiB. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };

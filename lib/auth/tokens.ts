@@ -1,4 +1,5 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { Problem } from "../problem.ts";
 
 /** 256 random bits, safe in a URL and in a cookie. */
 export function newToken(): string {
@@ -12,4 +13,8 @@ export function hashToken(token: string): string {
 
 export function sameToken(a: string, b: string): boolean {
   return timingSafeEqual(hash("sha256", a, "buffer"), hash("sha256", b, "buffer"));
+}
+
+export function deadLink(): Problem {
+  return new Problem(410, "This link has been used or has expired. Ask for a new one.");
 }

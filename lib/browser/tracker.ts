@@ -17,7 +17,8 @@ const page = globalThis as { pinstats?: Pinstats };
 /** The dashboard links to the site with one of two hashes. Nothing else is ever stored. */
 function isOptedOut(): boolean {
   try {
-    const asked = /^#pinstats-(ignore|count)$/.exec(location.hash);
+    // A hash router may have made a route of it by now.
+    const asked = /^#!?\/?pinstats-(ignore|count)$/.exec(location.hash);
     if (asked) {
       const ignore = asked[1] === "ignore";
       if (ignore) localStorage.setItem(OPT_OUT, "1");
@@ -49,10 +50,13 @@ function track(script: HTMLScriptElement, siteId: string): (hit: Hit) => void {
   }
 
   function view(referrer?: string): void {
-    if (!isSeen || counted === currentPage()) return;
-    counted = currentPage();
+    const pageView = currentPage();
+    // A router that only tidies the URL, from /a to /a/ or from / to /#/, shows no other page.
+    const key = pageView.replace(/(\/index\.html?|\/)(?=#|$)/g, "");
+    if (!isSeen || counted === key) return;
+    counted = key;
     const hit: Record<string, unknown> = {
-      pageView: counted,
+      pageView,
       referrer,
       cid: /^(\w+)\.ipfs\./.exec(location.hostname)?.[1],
     };

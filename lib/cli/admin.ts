@@ -68,5 +68,9 @@ try {
   await service.stop();
   kv.close();
 } catch (error) {
-  exit(1, explain(error));
+  const isDenied = (error as { code?: string }).code === "EACCES";
+  const hint = isDenied
+    ? "\nThis runs as the service's user. Name a file that they can reach, such as one beside the store."
+    : "";
+  exit(1, explain(error) + hint);
 }

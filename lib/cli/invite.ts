@@ -1,4 +1,4 @@
-import { issueLink } from "../auth/links.ts";
+import { issueLink } from "../accounts/links.ts";
 import { parseEmail } from "../mail/address.ts";
 import { localUrl } from "../settings/values.ts";
 import { ownerOf } from "../sites/site.ts";

@@ -14,7 +14,8 @@ export function fieldsOf(body: object): Map<string, string> {
     const name = cleanText(sent.replaceAll(",", " "), MAX_CATEGORY_LENGTH);
     if (name === "") throw new Problem(400, "A category needs a name.");
     if (RESERVED.includes(name)) throw new Problem(400, `${name} cannot be the name of a category.`);
-    if (value === null) continue;
+    // As in a ping, a referrer that makes no sense does not cost the view.
+    if (value === null || name === "referrer" && typeof value !== "string") continue;
     if (typeof value === "object") {
       throw new Problem(400, `The value of ${quote(name)} must be text, a number or a boolean.`);
     }

@@ -2,6 +2,7 @@ import { CID_CATEGORIES } from "../categories.ts";
 import type { Network } from "../collect/address.ts";
 import type { HostRule } from "../collect/hosts.ts";
 import { explain } from "../problem.ts";
+import { splitList } from "../text.ts";
 import * as parse from "./values.ts";
 
 /** Every environment variable that Pinstats reads. */
@@ -95,8 +96,12 @@ class Environment {
     try {
       return text ? parser(text) : undefined;
     } catch (error) {
-      throw new Error(`${name}: ${explain(error)}`);
+      throw new Error(`${name}: ${explain(error).replace(/\s+/g, " ")}`);
     }
+  }
+
+  raw(name: Variable): string | undefined {
+    return this.#lookup(name);
   }
 
   /** A list for which empty means none, and only unset means the default. */
@@ -131,11 +136,11 @@ function readMail(env: Environment, publicUrl: string | undefined): Settings["ma
 function readArchive(env: Environment, onDeploy: boolean): Settings["archive"] {
   const location = env.get("ARCHIVE_URL", parse.location("s3"));
   if (!location) return undefined;
-  if (!location.startsWith("s3://")) {
+  if (!location.includes("://")) {
     if (onDeploy) throw new Error("ARCHIVE_URL: a folder does not last on Deno Deploy; use s3://bucket/prefix");
     return { folder: location };
   }
-  const { hostname: bucket, pathname } = new URL(location);
+  const [, bucket = "", path = ""] = /^s3:\/\/([^/]*)(.*)/i.exec(location) ?? [];
   const region = env.get("AWS_REGION", parse.text) ?? env.get("AWS_DEFAULT_REGION", parse.text) ?? "us-east-1";
   const endpoint = env.get("AWS_ENDPOINT_URL", parse.urlOf("https", "http"))?.href.replace(/\/$/, "");
   // AWS's certificate does not cover a bucket with a dot in its name as a host.
@@ -143,7 +148,7 @@ function readArchive(env: Environment, onDeploy: boolean): Settings["archive"] {
   const reason = "with an s3:// ARCHIVE_URL";
   const s3: S3Settings = {
     bucketUrl: endpoint ? `${endpoint}/${bucket}/` : `https://${aws}/`,
-    prefix: pathname.split("/").filter(Boolean).map((part) => `${decodeURIComponent(part)}/`).join(""),
+    prefix: path.split("/").filter(Boolean).map((part) => `${part}/`).join(""),
     region,
     accessKeyId: env.get("AWS_ACCESS_KEY_ID", parse.text) ?? required("AWS_ACCESS_KEY_ID", reason),
     secretAccessKey: env.get("AWS_SECRET_ACCESS_KEY", parse.text) ?? required("AWS_SECRET_ACCESS_KEY", reason),
@@ -155,9 +160,9 @@ function readArchive(env: Environment, onDeploy: boolean): Settings["archive"] {
 function readKvPath(env: Environment, onDeploy: boolean): string | undefined {
   const location = env.get("KV_PATH", parse.location("https", "http"));
   if (location?.includes("://")) {
-    return env.get("DENO_KV_ACCESS_TOKEN", parse.text)
-      ? location
-      : required("DENO_KV_ACCESS_TOKEN", "with a KV_PATH URL");
+    const token = env.get("DENO_KV_ACCESS_TOKEN", parse.text) ?? required("DENO_KV_ACCESS_TOKEN", "with a KV_PATH URL");
+    if (token === env.raw("DENO_KV_ACCESS_TOKEN")) return location;
+    throw new Error("DENO_KV_ACCESS_TOKEN: Deno sends it as it is, so it can have no quotes or spaces around it");
   }
   if (location && onDeploy) throw new Error("KV_PATH: a file does not last on Deno Deploy; leave it unset");
   return onDeploy ? undefined : location ?? "data/pinstats.db";
@@ -171,12 +176,12 @@ export function readSettings(lookup: (name: string) => string | undefined = Deno
   const mail = readMail(env, publicUrl);
   const signup = env.get("SIGNUP", parse.oneOf(["invite", "open"] as const)) ?? "invite";
   if (signup === "open" && !mail) required("SMTP_URL", "with SIGNUP=open, to verify addresses");
-  const gateways = parse.listOf(parse.hostRule);
+  const gateways = env.list("ALLOWED_GATEWAYS", parse.hostRule, "");
   return {
     listen: env.get("LISTEN_ADDR", parse.listenAddress) ?? { hostname: undefined, port: 8080 },
     kvPath: readKvPath(env, onDeploy),
     publicUrl,
-    allowedGateways: env.get("ALLOWED_GATEWAYS", gateways) ?? gateways(DEFAULT_GATEWAYS),
+    allowedGateways: gateways.length > 0 ? gateways : splitList(DEFAULT_GATEWAYS),
     rateLimitPerMin: env.get("RATE_LIMIT_PER_MIN", parse.count) ?? 60,
     maxDistinctCids: env.get("MAX_DISTINCT_CIDS", parse.count) ?? 100_000,
     newCidsPerHour: env.get("NEW_CIDS_PER_HOUR", parse.count) ?? 300,

@@ -64,7 +64,11 @@ export function urlOf(...schemes: string[]): Parser<URL> {
   return (text) => {
     const url = URL.parse(text);
     if (url?.hostname && schemes.includes(url.protocol.slice(0, -1))) return url;
-    throw new Error(`expected a URL that starts with ${schemes.map((scheme) => `${scheme}://`).join(" or ")}`);
+    throw new Error(
+      `expected a URL that starts with ${
+        schemes.map((scheme) => `${scheme}://`).join(" or ")
+      }, with any password percent-encoded`,
+    );
   };
 }
 
@@ -77,7 +81,7 @@ export const origin: Parser<string> = (text) => {
 
 /** A path, or a URL with one of `schemes`. */
 export function location(...schemes: string[]): Parser<string> {
-  return (text) => text.includes("://") ? urlOf(...schemes)(text).href : text;
+  return (text) => text.includes("://") ? text.replace(/^[^:]*:/, urlOf(...schemes)(text).protocol) : text;
 }
 
 export const siteId: Parser<string> = (text) =>

@@ -1,6 +1,5 @@
-import { deadLink } from "../auth/links.ts";
 import { hashPassword } from "../auth/passwords.ts";
-import { hashToken, newToken } from "../auth/tokens.ts";
+import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
 import type { User } from "../auth/users.ts";
 import { DAY } from "../calendar.ts";
 import { noticeMail } from "../mail/notice.tsx";
@@ -10,9 +9,9 @@ import type { Service } from "../service.ts";
 import { keys } from "../store/keys.ts";
 import type { Write } from "../store/write.ts";
 import { effectiveRole, requireRole } from "./access.ts";
-import { type MemberRole, withRole } from "./members.ts";
+
 import { sitePath } from "./paths.ts";
-import { includesRole, MAX_MEMBERS, roleOf, type Site } from "./site.ts";
+import { includesRole, MAX_MEMBERS, type MemberRole, roleOf, type Site, withRole } from "./site.ts";
 
 /**
  * An offer of a role, by link. An address is never looked up to grant one: that would tell the admin
@@ -74,12 +73,14 @@ export async function invite(
   return undefined;
 }
 
-export async function withdrawInvitation(service: Service, siteId: string, email: string): Promise<void> {
-  await service.store.db.transact(async (write) => {
-    for (const { key, value } of await pendingInvitations(service, siteId)) {
-      if (value.email === email) write.delete(key);
-    }
-  });
+export async function withdrawIn(
+  service: Service,
+  write: Write,
+  asked: { siteId: string; email: string },
+): Promise<void> {
+  for (const { key, value } of await pendingInvitations(service, asked.siteId)) {
+    if (value.email === asked.email) write.delete(key);
+  }
 }
 
 /** An invitation holds only while the one who made it is an admin. */
@@ -129,6 +130,9 @@ export async function joinWithNewAccount(service: Service, link: InvitationLink,
   const password = await hashPassword(newPassword);
   return await accept(service, link, async (email, write) => {
     if (!await service.users.byEmail(email, write)) return service.users.create(write, { email, password });
-    throw new Problem(409, "This invitation cannot create an account. Sign in to accept it.");
+    throw new Problem(
+      409,
+      "This invitation cannot create an account. Sign in to accept it; if you cannot, ask the operator for a link.",
+    );
   });
 }

@@ -4,6 +4,8 @@ import type { HostRule } from "../collect/hosts.ts";
 export const ROLES = ["reader", "writer", "admin", "owner"] as const;
 export type Role = (typeof ROLES)[number];
 
+export type MemberRole = Exclude<Role, "owner">;
+
 /** An address that gets, or has been asked to confirm, a site's daily snapshot. */
 export interface Subscription {
   address: string;
@@ -26,7 +28,8 @@ export interface SiteOptions {
 
 export interface Site extends SiteOptions {
   id: string;
-  created: number;
+  /** In ISO 8601, as site-analytics gave it. */
+  created: string;
   /** One role for each user. Only the site of `SITE_ID` starts without an owner. */
   members: [userId: string, role: Role][];
   subscriptions: Subscription[];
@@ -42,6 +45,11 @@ export const MAX_SUBSCRIPTIONS = 20;
 
 export function roleOf(site: Site, userId: string): Role | undefined {
   return site.members.find(([member]) => member === userId)?.[1];
+}
+
+export function withRole(site: Site, userId: string, role: Role | undefined): Site {
+  const others = site.members.filter(([member]) => member !== userId);
+  return { ...site, members: role ? [...others, [userId, role]] : others };
 }
 
 export function usersIn(site: Site, role: Role): string[] {

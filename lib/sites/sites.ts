@@ -53,15 +53,16 @@ export class Sites {
   }
 
   async create(owner: string, options: Pick<SiteOptions, "name" | "url"> & Partial<SiteOptions>): Promise<Site> {
-    const created = this.#clock();
-    const site: Site = { ...DEFAULTS, ...options, id: ulid(created), created, members: [[owner, "owner"]] };
+    const created = new Date(this.#clock()).toISOString();
+    const site: Site = { ...DEFAULTS, ...options, id: ulid(), created, members: [[owner, "owner"]] };
     await this.#insert(site);
     return site;
   }
 
   /** Creates the site of `SITE_ID` if it is missing. It has no owner until `admin invite --site` gives it one. */
   async ensure(id: string): Promise<void> {
-    await this.#insert({ ...DEFAULTS, id, name: id, visitLog: true, created: this.#clock(), members: [] });
+    const created = new Date(this.#clock()).toISOString();
+    await this.#insert({ ...DEFAULTS, id, name: id, visitLog: true, created, members: [] });
   }
 
   /** Saves what `change` makes of the current record. It runs again if the record has changed meanwhile. */

@@ -1,5 +1,5 @@
-import { hashToken, newToken, sameToken } from "../auth/tokens.ts";
-import { deadLink } from "../auth/links.ts";
+import { deadLink, hashToken, newToken, sameToken } from "../auth/tokens.ts";
+
 import { DAY } from "../calendar.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
@@ -93,8 +93,11 @@ export function removeSubscription(service: Service, { siteId, address, by }: As
   );
 }
 
-/** Succeeds also when the subscription or the site is gone: either way, no more mail comes. */
-export async function unsubscribe(service: Service, siteId: string, token: string): Promise<void> {
-  if (!await service.sites.get(siteId)) return;
-  await remove(service, siteId, (site) => site.subscriptions.find((each) => sameToken(each.token, token)));
+/** Tells whether the link matched a subscription. */
+export async function unsubscribe(service: Service, siteId: string, token: string): Promise<boolean> {
+  const pick = (site: Site | undefined): Subscription | undefined =>
+    site?.subscriptions.find((each) => sameToken(each.token, token));
+  if (!pick(await service.sites.get(siteId))) return false;
+  await remove(service, siteId, pick);
+  return true;
 }

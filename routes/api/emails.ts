@@ -15,7 +15,7 @@ function emailRoute(method: "POST" | "DELETE", act: typeof subscribe, doc: Route
       await act(call.service, {
         siteId: site.id,
         by: caller.userId,
-        address: validate(email, param(call, "address"), "address"),
+        address: validate(email, param(call, "address"), () => "address"),
       });
       return noContent();
     },

@@ -1,19 +1,11 @@
 import * as v from "valibot";
 import { MAX_API_KEYS } from "../../lib/auth/api_keys.ts";
-import { Problem } from "../../lib/problem.ts";
-import type { Caller } from "../access.ts";
+import { requireKeyMaker } from "../credentials.ts";
 import * as answers from "../answers.ts";
 import { param } from "../call.ts";
 import { json, noContent } from "../respond.ts";
 import { type Route, route } from "../route.ts";
 import { name } from "../schemas.ts";
-
-/** A key that could make keys would outlive its own revocation. */
-export function requireKeyMaker({ by, userId }: Caller): string {
-  if (by === "key") throw new Problem(403, "An API key cannot create another. Use a JWT or the profile page.");
-  if (by === "nothing") throw new Problem(403, "With AUTH=off there are no API keys.");
-  return userId;
-}
 
 export const keyRoutes: Route[] = [
   route({

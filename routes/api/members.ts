@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { grantRole, type MemberRole, requireKnownUser, revokeRole, transferSite } from "../../lib/sites/members.ts";
-import { MAX_MEMBERS } from "../../lib/sites/site.ts";
+import { grantRole, revokeRole, transferSite } from "../../lib/sites/changes.ts";
+import { MAX_MEMBERS, type MemberRole } from "../../lib/sites/site.ts";
 import { param } from "../call.ts";
 import { noContent } from "../respond.ts";
 import { type Route, route, validate } from "../route.ts";
@@ -22,8 +22,8 @@ function roleRoutes(role: MemberRole): Route[] {
         },
       },
       async handle(call, { caller, site }): Promise<Response> {
-        const userId = await requireKnownUser(call.service, validate(schemas.userId, param(call, "userId"), "userId"));
-        await call.service.sites.update(site.id, (site) => grantRole(site, { by: caller.userId, userId, role }));
+        const userId = validate(schemas.userId, param(call, "userId"), () => "userId");
+        await grantRole(call.service, { siteId: site.id, by: caller.userId, userId }, role);
         return noContent();
       },
     }),
@@ -36,8 +36,7 @@ function roleRoutes(role: MemberRole): Route[] {
         answers: { 204: "The user is no member.", 403: "The caller is no admin.", 409: "The user has another role." },
       },
       async handle(call, { caller, site }): Promise<Response> {
-        const userId = param(call, "userId");
-        await call.service.sites.update(site.id, (site) => revokeRole(site, { by: caller.userId, userId, role }));
+        await revokeRole(call.service, { siteId: site.id, by: caller.userId, userId: param(call, "userId") }, role);
         return noContent();
       },
     }),
@@ -58,8 +57,7 @@ export const memberRoutes: Route[] = [
       },
     },
     async handle({ service }, { caller, site, body }): Promise<Response> {
-      const userId = await requireKnownUser(service, body.userId);
-      await service.sites.update(site.id, (site) => transferSite(site, { by: caller.userId, userId }));
+      await transferSite(service, { siteId: site.id, by: caller.userId, userId: body.userId });
       return noContent();
     },
   }),

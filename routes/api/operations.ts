@@ -1,7 +1,7 @@
 import { sameToken } from "../../lib/auth/tokens.ts";
 import { Problem } from "../../lib/problem.ts";
 import { refuseWhileRestoring } from "../../lib/store/journal.ts";
-import { bearerToken } from "../access.ts";
+import { bearerToken } from "../credentials.ts";
 import { respond } from "../respond.ts";
 import { type Route, route } from "../route.ts";
 

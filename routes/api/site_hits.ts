@@ -3,7 +3,7 @@ import { siteCandidate } from "../../lib/collect/candidate.ts";
 import { fieldsOf } from "../../lib/collect/fields.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { includesRole } from "../../lib/sites/site.ts";
-import { bearerOf } from "../access.ts";
+import { bearerOf } from "../credentials.ts";
 import { param } from "../call.ts";
 import { type Route, route } from "../route.ts";
 import { acknowledge, door, senderOfCall } from "./door.ts";

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { requireRole } from "../../lib/sites/access.ts";
+import { changeOptions } from "../../lib/sites/changes.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
 import { MAX_SITES_PER_USER, type Site, usersIn } from "../../lib/sites/site.ts";
 import * as answers from "../answers.ts";
@@ -72,9 +72,9 @@ export const siteRoutes: Route[] = [
       summary: "Change a site's settings",
       answers: { 200: { description: "The site as it is now.", schema: answers.site } },
     },
-    async handle({ service }, { caller, site: { id }, body }): Promise<Response> {
+    async handle({ service }, { caller, site, body }): Promise<Response> {
       return json(
-        describe(await service.sites.update(id, (site) => ({ ...requireRole(site, caller.userId, "admin"), ...body }))),
+        describe(await changeOptions(service, { siteId: site.id, by: caller.userId }, body)),
       );
     },
   }),

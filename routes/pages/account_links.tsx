@@ -1,13 +1,13 @@
 // Sign-up and reset: asking for a one-time link, and using one.
 import * as v from "valibot";
-import { readLink, useLink } from "../../lib/auth/links.ts";
-import { requestLink } from "../../lib/auth/mailed_links.ts";
+import { readLink, useLink } from "../../lib/accounts/links.ts";
+import { requestLink } from "../../lib/accounts/mailed_links.ts";
 import { networkOf, param } from "../call.ts";
 import type { Route } from "../route.ts";
 import { email } from "../schemas.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { messagePage, page, redirect } from "./page.tsx";
-import { enter } from "./sign_in.tsx";
+import { enter } from "./session.ts";
 import { Field, Form, NewPassword, Outcome } from "./views/controls.tsx";
 
 const REQUESTS = {

@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { loadOverview } from "../../lib/reports/overview.ts";
 import { MAX_RANGE_DAYS } from "../../lib/reports/range.ts";
 import type { Source } from "../../lib/reports/source.ts";
-import type { Caller } from "../access.ts";
+import type { Caller } from "../credentials.ts";
 import type { Call } from "../call.ts";
 import { choice, rangeFields, wholeNumber } from "../schemas.ts";
 import { html, navFor, page } from "./page.tsx";

@@ -1,6 +1,7 @@
 import * as v from "valibot";
 import { explain, Problem } from "../../lib/problem.ts";
-import { type Access, type Grants, refuseCrossSite } from "../access.ts";
+import type { Access, Grants } from "../access.ts";
+import { refuseCrossSite } from "../origins.ts";
 import type { Call } from "../call.ts";
 import { type Route, route, validate } from "../route.ts";
 
@@ -25,7 +26,21 @@ interface FormSpec<A extends Access, Fields> {
   act(call: Call, fields: Fields, granted: Grants[A]): Promise<Response>;
 }
 
-export const NO_FIELDS: v.GenericSchema = v.unknown();
+/** What a refusal calls each field. */
+const LABELS: Record<string, string> = {
+  name: "The name",
+  url: "The address",
+  origins: "Each other host",
+  timeZone: "The time zone",
+  email: "The email",
+  address: "The email",
+  password: "The password",
+  newPassword: "The new password",
+  keyName: "What the key is for",
+  member: "The member",
+  owner: "The new owner",
+  confirmation: "The site's name",
+};
 
 /** The target of a form. A refusal shows the form's page again, with the reason and with nothing lost. */
 export function formRoute<A extends Access, Fields>({ path, access, fields, show, act }: FormSpec<A, Fields>): Route {
@@ -39,7 +54,7 @@ export function formRoute<A extends Access, Fields>({ path, access, fields, show
       // Also without a session: another site must not sign a visitor in to an account of its choice.
       refuseCrossSite(call);
       try {
-        return await act(call, validate(fields, input.body), input);
+        return await act(call, validate(fields, input.body, (path) => LABELS[path.replace(/\..*/, "")] ?? path), input);
       } catch (problem) {
         if (!(problem instanceof Problem) || [401, 404, 410].includes(problem.status)) throw problem;
         if (problem.status >= 500) {

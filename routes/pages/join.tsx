@@ -5,7 +5,7 @@ import { type Call, param } from "../call.ts";
 import type { Route } from "../route.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
-import { enter } from "./sign_in.tsx";
+import { enter } from "./session.ts";
 import { Form, NewPassword, Outcome } from "./views/controls.tsx";
 
 const PATH = "/sites/:id/join/:token";

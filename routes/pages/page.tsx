@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { JSX } from "preact";
 import { render } from "preact-render-to-string";
 import type { Problem } from "../../lib/problem.ts";
-import type { Caller } from "../access.ts";
+import type { Caller } from "../credentials.ts";
 import type { Call } from "../call.ts";
 import { problemHeaders, respond } from "../respond.ts";
 import { Layout, type Nav } from "./views/layout.tsx";
@@ -64,11 +64,16 @@ const TITLES: Record<number, string> = {
   503: "Not available just now",
 };
 
-export function problemPage({ request, url }: Call, problem: Problem): Response {
-  if (problem.status !== 401) {
-    return messagePage(TITLES[problem.status] ?? STATUS_CODES[problem.status] ?? "Error", problem.message, problem);
-  }
-  return redirect(
-    request.method === "POST" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next: url.pathname + url.search })}`,
-  );
+/** The page that has the form which posts to `path`. */
+function pageOfForm(path: string): string {
+  return /^\/sites\/[^/]+\/settings/.exec(path)?.[0] ?? "/profile";
+}
+
+export function problemPage({ request: { method }, url }: Call, problem: Problem): Response {
+  const { status, message } = problem;
+  // A refused form leaves its target in the address bar, where a person may open it again.
+  if (status === 405 && method === "GET") return redirect(pageOfForm(url.pathname));
+  if (status !== 401) return messagePage(TITLES[status] ?? STATUS_CODES[status] ?? "Error", message, problem);
+  const next = method === "POST" ? pageOfForm(url.pathname) : url.pathname + url.search;
+  return redirect(`/sign-in?${new URLSearchParams({ next })}`);
 }

@@ -1,19 +1,19 @@
 import * as v from "valibot";
-import { changePassword } from "../../lib/auth/sign_in.ts";
+import { changePassword } from "../../lib/accounts/sign_in.ts";
 import { Problem } from "../../lib/problem.ts";
 import type { Service } from "../../lib/service.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
-import { revokeRole } from "../../lib/sites/members.ts";
+import { revokeRole } from "../../lib/sites/changes.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
 import { siteSubject } from "../../lib/subject.ts";
 import type { Grants } from "../access.ts";
-import { requireKeyMaker } from "../api/keys.ts";
+import { requireKeyMaker } from "../credentials.ts";
 import { type Call, networkOf } from "../call.ts";
 import type { Route } from "../route.ts";
 import { name, siteFields } from "../schemas.ts";
 import { formRoute, type FormState, pageRoute } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
-import { enter } from "./sign_in.tsx";
+import { enter } from "./session.ts";
 import { type Membership, Profile } from "./views/profile.tsx";
 
 const NOTICES = new Map([
@@ -66,7 +66,7 @@ export const profileRoutes: Route[] = [
     path: "/profile/leave",
     fields: target,
     async act({ service }, { target }, { caller: { userId } }): Promise<Response> {
-      await service.sites.update(target, (site) => revokeRole(site, { by: userId, userId }));
+      await revokeRole(service, { siteId: target, by: userId, userId });
       return redirect("/profile?done=left");
     },
   }),

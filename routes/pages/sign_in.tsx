@@ -1,25 +1,15 @@
 import * as v from "valibot";
-import { signIn } from "../../lib/auth/sign_in.ts";
-import type { User } from "../../lib/auth/users.ts";
-import { refuseCrossSite } from "../access.ts";
+import { signIn } from "../../lib/accounts/sign_in.ts";
+
+import { refuseCrossSite } from "../origins.ts";
 import { type Call, networkOf } from "../call.ts";
-import { sessionCookie, sessionToken } from "../cookie.ts";
+
 import { type Route, route } from "../route.ts";
 import { email } from "../schemas.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
-import { page, redirect } from "./page.tsx";
+import { page } from "./page.tsx";
+import { enter, leave } from "./session.ts";
 import { Field, Form, Outcome } from "./views/controls.tsx";
-
-async function endSession(call: Call): Promise<void> {
-  const token = sessionToken(call);
-  if (token) await call.service.sessions.close(token);
-}
-
-/** Signs the browser in, in place of any session that it had, and sends it on. */
-export async function enter(call: Call, user: User, location: string): Promise<Response> {
-  await endSession(call);
-  return redirect(location, sessionCookie(call, await call.service.sessions.open(user)));
-}
 
 /** Only a path of this service: a browser reads `//host` and `/\host` as another site. */
 function destination({ url }: Call): string {
@@ -63,10 +53,9 @@ export const signInRoutes: Route[] = [
     method: "POST",
     path: "/sign-out",
     access: "anyone",
-    async handle(call): Promise<Response> {
+    handle(call): Promise<Response> {
       refuseCrossSite(call);
-      await endSession(call);
-      return redirect("/", sessionCookie(call));
+      return leave(call);
     },
   }),
 ];

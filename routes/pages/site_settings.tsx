@@ -1,15 +1,16 @@
 import * as v from "valibot";
 import { Problem } from "../../lib/problem.ts";
 import type { Service } from "../../lib/service.ts";
-import { effectiveRole, requireRole } from "../../lib/sites/access.ts";
-import { invite, pendingInvitations, withdrawInvitation } from "../../lib/sites/invitations.ts";
-import { grantRole, requireKnownUser, revokeRole, transferSite } from "../../lib/sites/members.ts";
+import { effectiveRole } from "../../lib/sites/access.ts";
+import { invite, pendingInvitations, withdrawIn } from "../../lib/sites/invitations.ts";
+import { changeOptions, grantRole, revokeRole, transferSite } from "../../lib/sites/changes.ts";
+import { membersOf, userMeantBy } from "../../lib/sites/members.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
-import { ROLES, type Site } from "../../lib/sites/site.ts";
+import type { Site } from "../../lib/sites/site.ts";
 import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
 import { siteSubject } from "../../lib/subject.ts";
-import { splitList } from "../../lib/text.ts";
+import { cleanName, splitList } from "../../lib/text.ts";
 import type { Grants } from "../access.ts";
 import { baseUrl, type Call } from "../call.ts";
 import { type Route, validate } from "../route.ts";
@@ -23,22 +24,10 @@ const PATH = "/sites/:id/settings";
 const NOTICES = {
   saved: "Saved.",
   invited: "The invitation is on its way.",
-  asked: "The address has been asked to confirm.",
+  asked: "The address gets the snapshot once it has confirmed.",
   removed: "Removed.",
-  transferred: "The site has its new owner, and you are an admin.",
+  transferred: "The site is transferred.",
 };
-
-async function membersOf({ users }: Service, site: Site): Promise<SettingsProps["members"]> {
-  const members = await Promise.all(
-    site.members.map(async ([userId, role]) => ({ userId, role, label: (await users.byId(userId))?.email ?? userId })),
-  );
-  return members.sort((a, b) => ROLES.indexOf(b.role) - ROLES.indexOf(a.role));
-}
-
-/** The id of the member who is shown as `label`. Only members are searched, so nothing is learnt of other accounts. */
-async function memberCalled(service: Service, site: Site, label: string): Promise<string | undefined> {
-  return (await membersOf(service, site)).find((member) => [label, label.toLowerCase()].includes(member.label))?.userId;
-}
 
 async function show(
   call: Call,
@@ -52,7 +41,7 @@ async function show(
     base: baseUrl(call),
     isOwner: effectiveRole(site, caller.userId) === "owner",
     sendsMail: service.mailer !== undefined,
-    members: await membersOf(service, site),
+    members: await membersOf(service.users, site),
     invitations: (await pendingInvitations(service, site.id)).map(({ value }) => value),
     categories: await service.store.days.customCategories(siteSubject(site.id)),
     notice: new Map(Object.entries(NOTICES)).get(url.searchParams.get("done") ?? ""),
@@ -105,9 +94,9 @@ export const siteSettingsRoutes: Route[] = [
       visitLog: checkbox,
     }),
     show,
-    async act({ service }, fields, { site: { id }, caller }): Promise<Response> {
+    async act({ service }, fields, { site, caller }): Promise<Response> {
       return done(
-        await service.sites.update(id, (site) => ({ ...requireRole(site, caller.userId, "admin"), ...fields })),
+        await changeOptions(service, { siteId: site.id, by: caller.userId }, fields),
         "saved",
       );
     },
@@ -121,13 +110,12 @@ export const siteSettingsRoutes: Route[] = [
     async act(call, { member, role }, granted): Promise<Response> {
       const { service } = call;
       const { site, caller: { userId: by } } = granted;
-      const known = await memberCalled(service, site, member);
-      if (known === undefined && member.includes("@")) {
-        const path = await invite(service, site.id, { email: validate(email, member, "The address"), role, by });
+      const userId = await userMeantBy(service.users, site, member);
+      if (userId === undefined) {
+        const path = await invite(service, site.id, { email: validate(email, member, () => "The member"), role, by });
         return path ? show(call, granted, { invitationUrl: baseUrl(call) + path }) : done(site, "invited");
       }
-      const userId = known ?? await requireKnownUser(service, member);
-      await service.sites.update(site.id, (site) => grantRole(site, { by, userId, role }));
+      await grantRole(service, { siteId: site.id, by, userId }, role);
       return userId === by && role !== "admin" ? redirect(sitePath(site.id)) : done(site, "saved");
     },
   }),
@@ -145,9 +133,13 @@ export const siteSettingsRoutes: Route[] = [
 
   removal(
     "members",
-    ({ sites }, { siteId, by, target }) => sites.update(siteId, (site) => revokeRole(site, { by, userId: target })),
+    (service, { siteId, by, target }) => revokeRole(service, { siteId, by, userId: target }),
   ),
-  removal("invitations", (service, { siteId, target }) => withdrawInvitation(service, siteId, target)),
+  removal(
+    "invitations",
+    (service, { siteId, target }) =>
+      service.store.db.transact((write) => withdrawIn(service, write, { siteId, email: target })),
+  ),
   removal("emails", (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target })),
   removal("categories", ({ store }, { siteId, target }) => store.days.releaseCategory(siteSubject(siteId), target)),
 
@@ -157,15 +149,10 @@ export const siteSettingsRoutes: Route[] = [
     fields: v.object({ owner: userId }),
     show,
     async act({ service }, { owner }, { site, caller }): Promise<Response> {
-      const known = await memberCalled(service, site, owner);
-      if (known === undefined && owner.includes("@")) {
-        throw new Problem(400, "No member has that address. Invite them first.");
-      }
-      const userId = known ?? await requireKnownUser(service, owner);
-      return done(
-        await service.sites.update(site.id, (site) => transferSite(site, { by: caller.userId, userId })),
-        "transferred",
-      );
+      const userId = await userMeantBy(service.users, site, owner);
+      if (userId === undefined) throw new Problem(400, "No member has that address. Invite them first.");
+      await transferSite(service, { siteId: site.id, by: caller.userId, userId });
+      return done(site, "transferred");
     },
   }),
 
@@ -175,7 +162,7 @@ export const siteSettingsRoutes: Route[] = [
     fields: v.object({ confirmation: v.string() }),
     show,
     async act({ service }, { confirmation }, { site, caller }): Promise<Response> {
-      if (confirmation.trim() !== site.name) {
+      if (cleanName(confirmation) !== site.name) {
         throw new Problem(400, "That is not the site's name, so nothing was deleted.");
       }
       await deleteSite(service, { id: site.id, by: caller.userId });

@@ -1,5 +1,5 @@
 // The pages behind the links in snapshot mail. A GET changes nothing, since mail scanners open links.
-import { deadLink } from "../../lib/auth/links.ts";
+import { deadLink } from "../../lib/auth/tokens.ts";
 import { awaitingConfirmation, confirm, unsubscribe } from "../../lib/sites/subscriptions.ts";
 import { param } from "../call.ts";
 import { type Route, route } from "../route.ts";
@@ -52,8 +52,12 @@ export const subscriptionRoutes: Route[] = [
     path: "/sites/:id/unsubscribe/:token",
     access: "anyone",
     async handle(call): Promise<Response> {
-      await unsubscribe(call.service, param(call, "id"), param(call, "token"));
-      return messagePage("Unsubscribed", "You get no more mail about this site.");
+      return await unsubscribe(call.service, param(call, "id"), param(call, "token"))
+        ? messagePage("Unsubscribed", "You get no more mail about this site.")
+        : messagePage(
+          "Nothing to stop",
+          "This link matches no subscription. If mail still comes, use the whole link in the newest one.",
+        );
     },
   }),
 ];

@@ -38,7 +38,7 @@ test("the tracker in Chromium", async (t) => {
       'history.replaceState({}, "", location.href); history.pushState({}, "", "/old"); history.replaceState({}, "", "/docs")',
     );
     await expect([["/", 1], ["/docs", 1]]);
-    await page.evaluate('history.pushState({}, "", "/docs?page=2"); location.hash = "section"');
+    await page.evaluate('history.pushState({}, "", "/docs/?page=2"); location.hash = "section"');
     await expect([["/", 1], ["/docs", 1]]);
     await page.evaluate("history.go(-3)");
     await expect([["/", 2], ["/docs", 1]]);
@@ -92,7 +92,9 @@ test("the tracker in Chromium", async (t) => {
   });
 
   await t.step("the dashboard's links leave the owner's visits out, and take them in again", async () => {
-    const { site, page, expect } = await visit("/");
+    const hashRouter =
+      '<script>if (/^#\\w/.test(location.hash)) history.replaceState(0, "", `#/${location.hash.slice(1)}`)</script>';
+    const { site, page, expect } = await visit("/", (tag) => hashRouter + tag);
     await expect([["/", 1]]);
     const follow = async (name) => {
       await page.goto(`${server.url}/sites/${site}`);

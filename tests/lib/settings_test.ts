@@ -75,6 +75,7 @@ test("a bad setting is one line that names the variable and the cause", () => {
       [{ ARCHIVE_URL: "s3://bucket" }, /^AWS_ACCESS_KEY_ID/],
       [{ ARCHIVE_URL: "gs://bucket" }, /^ARCHIVE_URL/],
       [{ KV_PATH: "https://kv.example.org" }, /^DENO_KV_ACCESS_TOKEN/],
+      [{ KV_PATH: "https://kv.example.org", DENO_KV_ACCESS_TOKEN: '"x"' }, /^DENO_KV_ACCESS_TOKEN: .*quotes/],
       [{ KV_PATH: "data/x.db", DENO_DEPLOY: "true" }, /^KV_PATH: .*Deno Deploy/],
     ]
   ) {

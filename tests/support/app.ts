@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { issueLink } from "../../lib/auth/links.ts";
+import { issueLink } from "../../lib/accounts/links.ts";
 import { JOBS, runJob } from "../../lib/jobs/jobs.ts";
 import { openService } from "../../lib/service.ts";
 import { readSettings } from "../../lib/settings/settings.ts";

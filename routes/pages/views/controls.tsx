@@ -5,8 +5,7 @@ import type { Problem } from "../../../lib/problem.ts";
 interface FieldProps {
   label: string;
   name: string;
-  /** Needed where two forms of a page have a field of one name. */
-  id?: string;
+
   type?: "text" | "email" | "password" | "date";
   value?: string;
   hint?: string;
@@ -17,8 +16,8 @@ interface FieldProps {
   optional?: boolean;
 }
 
-export function Field({ label, hint, optional, id, type = "text", ...input }: FieldProps): JSX.Element {
-  const own = id ?? input.name;
+export function Field({ label, hint, optional, type = "text", ...input }: FieldProps): JSX.Element {
+  const own = input.name;
   const attributes = { ...input, type, id: own, required: !optional, "aria-describedby": hint && `${own}-hint` };
   return (
     <div class="field">
@@ -29,11 +28,11 @@ export function Field({ label, hint, optional, id, type = "text", ...input }: Fi
   );
 }
 
-export function NewPassword({ label = "New password" }: { label?: string }): JSX.Element {
+export function NewPassword(): JSX.Element {
   const hint = `At least ${MIN_PASSWORD_LENGTH} characters. A few unrelated words do well.`;
   return (
     <Field
-      label={label}
+      label="New password"
       name="newPassword"
       type="password"
       autocomplete="new-password"
@@ -117,10 +116,10 @@ export function Copyable({ label, text }: { label: string; text: string }): JSX.
 }
 
 export function Card(
-  { title, id, children }: { title: string; id?: string; children: ComponentChildren },
+  { title, children }: { title: string; children: ComponentChildren },
 ): JSX.Element {
   return (
-    <section class="card" id={id}>
+    <section class="card">
       <h2>{title}</h2>
       {children}
     </section>

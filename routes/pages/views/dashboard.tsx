@@ -126,7 +126,14 @@ export function Dashboard(props: Props): JSX.Element {
       </div>
       <footer>
         {frame.footer}
-        <p>Days end at midnight, {timeZone.replaceAll("_", " ")}. A visitor counts once a day.</p>
+        <p>
+          Days end at midnight, {timeZone.replaceAll("_", " ")}. A visitor counts once a day.
+          {breakdowns.some(([name]) => name === "country") && (
+            <>
+              {" "}Countries are from data of the <a href="https://www.nro.net/">NRO</a>.
+            </>
+          )}
+        </p>
       </footer>
     </>
   );

@@ -26,6 +26,7 @@ export function Home({ base, script, scriptWithPixel, problem, typed }: HomeProp
             autocapitalize="none"
             spellcheck={false}
           />
+          {typed?.with && <input type="hidden" name="with" value={typed.with} />}
           <button type="submit" class="primary">Show traffic</button>
         </form>
         <Outcome problem={problem} />

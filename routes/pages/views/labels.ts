@@ -27,4 +27,4 @@ export function valueLabel(category: string, value: string): string {
   return category === "country" && /^[A-Z]{2}$/.test(value) ? countries.of(value) ?? value : value;
 }
 
-export const dayLabel = (day: Day | number): string => dates.format(new Date(day));
+export const dayLabel = (day: Day): string => dates.format(new Date(day));

@@ -83,7 +83,7 @@ export function Profile({ account, memberships, keys, newKey, notice, problem, t
                 <li key={id}>
                   <div>
                     <bdi>{name}</bdi>
-                    <small>Created {dayLabel(created)}</small>
+                    <small>Created {dayLabel(created.slice(0, 10))}</small>
                   </div>
                   <RowAction action="/profile/keys/revoke" label="Revoke" of={name} value={id} />
                 </li>

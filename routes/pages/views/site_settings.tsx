@@ -3,7 +3,8 @@ import { MAX_CUSTOM_CATEGORIES } from "../../../lib/categories.ts";
 import { sitePixelHtml, trackerHtml } from "../../../lib/embeds.ts";
 import type { Invitation } from "../../../lib/sites/invitations.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
-import type { Role, Site } from "../../../lib/sites/site.ts";
+import type { Member } from "../../../lib/sites/members.ts";
+import type { Site } from "../../../lib/sites/site.ts";
 import type { FormState } from "../form.ts";
 import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
 
@@ -12,8 +13,7 @@ export interface SettingsProps extends FormState {
   base: string;
   isOwner: boolean;
   sendsMail: boolean;
-  /** `label` is an account's address, or else the id. */
-  members: { userId: string; label: string; role: Role }[];
+  members: Member[];
   invitations: Invitation[];
   categories: string[];
   notice: string | undefined;

@@ -120,7 +120,7 @@ test("a site's name and pages stay text in the subject and the body", async () =
   await app.job("snapshots");
   const mail = await smtp.take(ADA);
   assert.deepEqual([mail.subject, mail.recipients, mail.header("bcc")], [
-    "<b>論文</b>  Bcc: eve@example.org: 1 view on 2026-12-15",
+    "<b>論文</b> Bcc: eve@example.org: 1 view on 2026-12-15",
     [ADA],
     undefined,
   ]);

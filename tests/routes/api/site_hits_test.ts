@@ -163,7 +163,9 @@ test("a hit must come from the site's hosts or a gateway, unless a writer sends 
     }),
     204,
   );
-  assert.equal(await from("https://example.org", { token: "bad" }), 401);
+  for (const authorization of ["Bearer bad", writer.token]) {
+    assert.equal(await app.hit(id, { pageView: "/" }, { headers: { authorization } }), 401);
+  }
   assert.equal((await app.siteReport(id, "", ada)).pageviews, 5);
 });
 

@@ -22,7 +22,7 @@ test("a site is created, read and changed, under either prefix", async () => {
     owner: "ada",
     name: "Blog",
     url: "https://example.org",
-    created: app.clock(),
+    created: "2026-12-15T12:00:00.000Z",
     admins: [],
     writers: [],
     readers: [],

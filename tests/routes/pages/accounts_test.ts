@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { issueLink } from "../../../lib/auth/links.ts";
+import { issueLink } from "../../../lib/accounts/links.ts";
 import { cookieOf, openApp } from "../../support/app.ts";
 import { tally } from "../../support/client.ts";
 import { BAFY, PASSWORD, times } from "../../support/samples.ts";
@@ -122,7 +122,9 @@ test("sign-in is throttled, without locking the owner out or holding up a ping",
   assert.ok(order.indexOf(204) < order.lastIndexOf(403));
   assert.equal((await signIn(app, {}, { from: "203.0.113.7" })).status, 429);
   assert.equal((await signIn(app, {}, { from: "203.0.113.8" })).status, 303);
-  assert.doesNotMatch((await app.dump(["throttle"])).join(), /203\.0|ada/);
+  const counters = await app.dump(["throttle"]);
+  assert.equal(counters.filter((entry) => entry.endsWith("= 0")).length, 2, "a right password uses nothing up");
+  assert.doesNotMatch(counters.join(), /203\.0|ada@/);
 });
 
 test("no answer tells whether an address has an account", async () => {
@@ -191,6 +193,15 @@ test("an invitation ends when it is withdrawn, or its admin is removed", async (
   for (const link of links) assert.equal(await app.status("GET", link), 410);
 });
 
+test("a member who is removed cannot come back through an earlier invitation", async () => {
+  await using app = await openApp();
+  const [ada, bob] = [await app.account(ADA), await app.account("bob@example.org")];
+  const site = await app.createSite({}, ada.key);
+  const link = await invite(app, { site, by: ada, member: bob.email });
+  for (const method of ["POST", "DELETE"]) await app.call(method, `/api/v1/sites/${site}/readers/${bob.id}`, ada.key);
+  assert.equal(await app.status("POST", link, { ...bob.cookie, form: {} }), 410);
+});
+
 test("a refused form says why and keeps what was typed", async () => {
   await using app = await openApp();
   const ada = await app.account(ADA);
@@ -198,7 +209,7 @@ test("a refused form says why and keeps what was typed", async () => {
   const form = { form: "general", name: "Renamed", url: "example.org", timeZone: "Berlin", public: "on" };
   const { status, text } = await app.call("POST", `/sites/${site}/settings`, { ...ada.cookie, form });
   assert.equal(status, 400);
-  assert.match(text, /role="alert">timeZone must be an IANA time zone.*value="Renamed".*name="public" checked/s);
+  assert.match(text, /role="alert">The time zone must be an IANA time zone.*value="Renamed".*name="public" checked/s);
   assert.equal(
     await app.status("POST", `/sites/${site}/settings/delete`, { ...ada.cookie, form: { confirmation: "Renamed" } }),
     400,

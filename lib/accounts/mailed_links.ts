@@ -9,6 +9,9 @@ import { issueLink } from "./links.ts";
 
 const BY_NETWORK: Quota = { name: "account mail", limit: 10, window: HOUR, refusal: "Too many requests for mail" };
 
+/** Counted apart from invitations, so that those cannot use up an address's way to reset its password. */
+const BY_RECIPIENT: Quota = { ...MAIL_BY_RECIPIENT, name: "account mail to" };
+
 interface Asked {
   purpose: "verify" | "reset";
   email: string;
@@ -49,7 +52,7 @@ export async function requestLink(service: Service, asked: Asked): Promise<void>
     if (!await service.users.any()) return;
   }
   await service.throttle.take([BY_NETWORK, asked.network], [
-    { ...MAIL_BY_RECIPIENT, name: "account mail to" },
+    BY_RECIPIENT,
     asked.email,
   ]);
   service.inBackground("account mail failed", send(service, asked));

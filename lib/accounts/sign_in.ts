@@ -1,9 +1,9 @@
 import { MINUTE } from "../calendar.ts";
 import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
-import type { Quota } from "../store/throttle.ts";
-import { hashPassword, verifyPassword } from "./passwords.ts";
-import type { User } from "./users.ts";
+import type { Quota, Use } from "../store/throttle.ts";
+import { hashPassword, verifyPassword } from "../auth/passwords.ts";
+import type { User } from "../auth/users.ts";
 
 const quota = (name: string, limit: number): Quota => ({
   name,
@@ -24,20 +24,33 @@ interface Attempt {
   network: string;
 }
 
-/** The account, if the password is its own. An unknown address gets the same answer, in the same time. */
-export async function signIn({ users, throttle }: Service, { email, password, network }: Attempt): Promise<User> {
-  const refusal = new Problem(403, "The email address or the password is wrong.");
+/** The account, if the password is its own. An unknown address takes the same time. */
+async function accountOf(
+  { users, throttle }: Service,
+  { email, password, network }: Attempt,
+): Promise<User | undefined> {
   // A service without accounts lets a stranger write nothing, not even a throttle's counter.
-  if (!await users.any()) throw refusal;
-  await throttle.take([BY_PAIR, `${network} ${email}`], [BY_NETWORK, network], [BY_ACCOUNT, email]);
+  if (!await users.any()) return undefined;
+  // They are taken before the check, so that tries which come together cannot all get through.
+  const uses: Use[] = [[BY_PAIR, `${network} ${email}`], [BY_NETWORK, network], [BY_ACCOUNT, email]];
+  await throttle.take(...uses);
   const user = await users.byEmail(email);
-  if (!await verifyPassword(password, user?.password) || !user) throw refusal;
+  if (!await verifyPassword(password, user?.password)) return undefined;
+  await throttle.giveBack(...uses);
+  return user;
+}
+
+export async function signIn(service: Service, attempt: Attempt): Promise<User> {
+  const user = await accountOf(service, attempt);
+  if (!user) throw new Problem(403, "The email address or the password is wrong.");
   return user;
 }
 
 /** Ends all of the account's sessions, and keeps its API keys. */
 export async function changePassword(service: Service, attempt: Attempt, newPassword: string): Promise<User> {
-  const { id, generation } = await signIn(service, attempt);
+  const account = await accountOf(service, attempt);
+  if (!account) throw new Problem(403, "The current password is wrong.");
+  const { id, generation } = account;
   const password = await hashPassword(newPassword);
   return await service.store.db.transact(async (write) => {
     const user = await service.users.byId(id, write);

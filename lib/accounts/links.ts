@@ -1,12 +1,12 @@
 import { DAY, HOUR } from "../calendar.ts";
-import { Problem } from "../problem.ts";
+
 import type { Service } from "../service.ts";
-import { withRole } from "../sites/members.ts";
-import { EVERYONE, ownerOf } from "../sites/site.ts";
+
+import { EVERYONE, ownerOf, withRole } from "../sites/site.ts";
 import { keys } from "../store/keys.ts";
-import { hashPassword } from "./passwords.ts";
-import { hashToken, newToken } from "./tokens.ts";
-import type { User } from "./users.ts";
+import { hashPassword } from "../auth/passwords.ts";
+import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
+import type { User } from "../auth/users.ts";
 
 /** A one-time link whose holder may set the password of one address. */
 export interface Link {
@@ -21,10 +21,6 @@ export interface Link {
 }
 
 const AGES = { verify: DAY, reset: HOUR, invite: 7 * DAY };
-
-export function deadLink(): Problem {
-  return new Problem(410, "This link has been used or has expired. Ask for a new one.");
-}
 
 /** Gives the link's path. */
 export async function issueLink(service: Service, asked: Pick<Link, "purpose" | "email" | "siteId">): Promise<string> {
