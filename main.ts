@@ -29,6 +29,12 @@ try {
   const server = serve(createHandler(service), settings.listen);
   started.resolve(service);
 
+  const { replaced } = service.store.journal;
+  replaced.addEventListener("abort", () => {
+    service.log("error", "exiting, to start anew", { error: explain(replaced.reason) });
+    Deno.exit(1);
+  });
+
   let stopping: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
     await server.stop();

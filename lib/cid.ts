@@ -16,7 +16,9 @@ export const canonicalCid: (text: string) => string | undefined = memo((text) =>
     // Base32 and base36 carry nothing in their letter case, and phones capitalise a first letter.
     const spelling = /^[bk]/i.test(text) ? text.toLowerCase() : text;
     // CID.parse keeps the spelling that it was given, so the bytes are encoded anew.
-    return CID.decode(CID.parse(spelling, decoders.get(spelling.charAt(0))).toV1().bytes).toString();
+    const cid = CID.decode(CID.parse(spelling, decoders.get(spelling.charAt(0))).toV1().bytes).toString();
+    // Links and commands name a CID by this form, so it has to be one that is taken too.
+    return cid.length <= MAX_LENGTH ? cid : undefined;
   } catch {
     return undefined;
   }

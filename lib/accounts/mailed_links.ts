@@ -1,5 +1,4 @@
 import { HOUR } from "../calendar.ts";
-import { noticeMail } from "../mail/notice.tsx";
 import { requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT } from "../mail/quotas.ts";
 import { Problem } from "../problem.ts";
@@ -38,7 +37,7 @@ async function send(service: Service, { purpose, email }: Asked): Promise<void> 
       }Open this link within an hour to choose a new password.`,
       action: "Choose a new password",
     };
-  await mailer.send(noticeMail(email, { ...notice, url, footer: IGNORE }));
+  await mailer.sendNotice(email, { ...notice, url, footer: IGNORE });
 }
 
 /**

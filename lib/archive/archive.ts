@@ -22,6 +22,11 @@ interface ArchivedDay extends Totals {
 const digest = (text: string): string => hash("sha256", text).slice(0, 32);
 const siteFolder = (siteId: string): string => `siteid=${encodeURIComponent(siteId)}/`;
 
+/** Every view and every event adds to this. */
+function weightOf({ pageviews, breakdowns }: ArchivedDay): number {
+  return breakdowns.reduce((sum, { count }) => sum + count, pageviews);
+}
+
 function dayFolder(siteId: string, day: Day): string {
   const [year, month, date] = day.split("-");
   return `${siteFolder(siteId)}year=${year}/month=${month}/day=${date}/`;
@@ -39,8 +44,11 @@ export class Archive {
     );
   }
 
-  /** Sees to it that this day's one object holds exactly `stored`, by reading it back. Gives its hash. */
-  async save(siteId: string, { day, row, breakdowns }: StoredDay): Promise<string> {
+  /**
+   * Sees to it that this day's one object holds exactly `stored`, by reading it back, and gives its hash.
+   * Undefined if the archive has more of the day, as after the restore of an older backup: that is kept.
+   */
+  async save(siteId: string, { day, row, breakdowns }: StoredDay): Promise<string | undefined> {
     const archived: ArchivedDay = {
       date: day,
       pageviews: row.pageviews,
@@ -53,9 +61,16 @@ export class Archive {
     const name = `${dayFolder(siteId, day)}${digest(text)}.json`;
     const bucket = await this.#bucket();
     if (row.archive && await bucket.get(name) === text) return digest(text);
+    const others = (await bucket.list(dayFolder(siteId, day))).filter((other) => other !== name);
+    for (const other of others) {
+      const content = await bucket.get(other) ?? "";
+      if (other.endsWith(`${digest(content)}.json`) && weightOf(JSON.parse(content)) > weightOf(archived)) {
+        return undefined;
+      }
+    }
     await bucket.put(name, text);
     if (await bucket.get(name) !== text) throw new Error(`The archive did not give ${name} back as it was written`);
-    await bucket.clear(dayFolder(siteId, day), name);
+    for (const other of others) await bucket.remove(other);
     return digest(text);
   }
 

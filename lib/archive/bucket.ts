@@ -1,8 +1,11 @@
-/** Where the archive's objects are. A name is a path with `/` between its parts. */
+/** Where the archive's objects are. A name is a path with `/` between its parts, and a folder's ends in `/`. */
 export interface Bucket {
   put(name: string, text: string): Promise<void>;
   /** Undefined if there is no such object. */
   get(name: string): Promise<string | undefined>;
-  /** Deletes every object in a folder, whose name ends in `/`, and below it, but for `except`. */
-  clear(folder: string, except?: string): Promise<void>;
+  /** The names of the objects in a folder that has only a few. */
+  list(folder: string): Promise<string[]>;
+  remove(name: string): Promise<void>;
+  /** Deletes every object in a folder and below it. */
+  clear(folder: string): Promise<void>;
 }

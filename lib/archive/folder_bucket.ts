@@ -1,5 +1,5 @@
 import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Bucket } from "./bucket.ts";
 
 function ifMissing<T>(fallback: T): (error: { code?: string }) => T {
@@ -7,6 +7,11 @@ function ifMissing<T>(fallback: T): (error: { code?: string }) => T {
     if (error.code === "ENOENT") return fallback;
     throw error;
   };
+}
+
+async function sync(path: string): Promise<void> {
+  using file = await Deno.open(path);
+  await file.sync();
 }
 
 export function folderBucket(root: string): Bucket {
@@ -17,20 +22,15 @@ export function folderBucket(root: string): Bucket {
       const draft = join(dirname(path), `.${crypto.randomUUID()}`);
       await mkdir(dirname(path), { recursive: true });
       await Deno.writeTextFile(draft, text);
-      // The copy in KV may be deleted next, so this one has to be on the disk.
-      using file = await Deno.open(draft, { write: true });
-      await file.sync();
+      // The copy in KV may be deleted next, so this one and its name have to be on the disk.
+      await sync(draft);
       await rename(draft, path);
+      await sync(dirname(path));
     },
 
     get: (name) => readFile(join(root, name), "utf8").catch(ifMissing(undefined)),
-
-    async clear(folder, except): Promise<void> {
-      const path = join(root, folder);
-      if (!except) return await rm(path, { recursive: true, force: true });
-      for (const entry of await readdir(path).catch(ifMissing([]))) {
-        if (entry !== basename(except)) await rm(join(path, entry), { recursive: true, force: true });
-      }
-    },
+    list: async (folder) => (await readdir(join(root, folder)).catch(ifMissing([]))).map((name) => folder + name),
+    remove: (name) => rm(join(root, name), { force: true }),
+    clear: (folder) => rm(join(root, folder), { recursive: true, force: true }),
   };
 }

@@ -15,7 +15,7 @@ const xml = new XMLParser({ parseTagValue: false, isArray: (tag) => tag === "Con
 
 export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Bucket {
   const client = new AwsClient({ ...credentials, service: "s3", retries: 2 });
-  const urlOf = (key: string): string => bucketUrl + key.split("/").map(encodeURIComponent).join("/");
+  const urlOf = (name: string): string => bucketUrl + (prefix + name).split("/").map(encodeURIComponent).join("/");
 
   /** The answer's body, or undefined for an object that does not exist. */
   async function call(method: string, url: string, body?: string): Promise<string | undefined> {
@@ -28,24 +28,31 @@ export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Buc
     throw new Error(`S3 answered a ${method} with ${response.status} ${code ?? response.statusText}`);
   }
 
+  async function* pages(folder: string): AsyncGenerator<string[]> {
+    const listing = `${bucketUrl}?list-type=2&prefix=${encodeURIComponent(prefix + folder)}`;
+    for (let url: string | undefined = listing; url;) {
+      const page: Answer["ListBucketResult"] = (xml.parse(await call("GET", url) ?? "") as Answer).ListBucketResult;
+      if (page === undefined) throw new Error("S3 answered a listing with something else");
+      yield (page.Contents ?? []).map(({ Key }) => Key.slice(prefix.length));
+      const token: string | undefined = page.NextContinuationToken;
+      url = token && `${listing}&continuation-token=${encodeURIComponent(token)}`;
+    }
+  }
+
+  async function remove(name: string): Promise<void> {
+    await call("DELETE", urlOf(name));
+  }
+
   return {
     async put(name, text): Promise<void> {
-      await call("PUT", urlOf(prefix + name), text);
+      await call("PUT", urlOf(name), text);
     },
-
-    get: (name) => call("GET", urlOf(prefix + name)),
-
-    async clear(folder, except): Promise<void> {
-      const listing = `${bucketUrl}?list-type=2&prefix=${encodeURIComponent(prefix + folder)}`;
-      for (let url: string | undefined = listing; url;) {
-        const page: Answer["ListBucketResult"] = (xml.parse(await call("GET", url) ?? "") as Answer).ListBucketResult;
-        if (page === undefined) throw new Error("S3 answered a listing with something else");
-        const doomed = (page.Contents ?? []).map(({ Key }) => Key).filter((key) => !except || key !== prefix + except);
-        while (doomed.length > 0) {
-          await Promise.all(doomed.splice(0, DELETES_AT_ONCE).map((key) => call("DELETE", urlOf(key))));
-        }
-        const token: string | undefined = page.NextContinuationToken;
-        url = token && `${listing}&continuation-token=${encodeURIComponent(token)}`;
+    get: (name) => call("GET", urlOf(name)),
+    list: async (folder) => (await Array.fromAsync(pages(folder))).flat(),
+    remove,
+    async clear(folder): Promise<void> {
+      for await (const names of pages(folder)) {
+        while (names.length > 0) await Promise.all(names.splice(0, DELETES_AT_ONCE).map(remove));
       }
     },
   };

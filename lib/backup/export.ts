@@ -1,7 +1,7 @@
 import type { Keyring } from "../auth/api_keys.ts";
 import type { User } from "../auth/users.ts";
 import type { Site } from "../sites/site.ts";
-import { keys } from "../store/keys.ts";
+import { keys, parseDataKey } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { isCid, siteSubject, type Subject } from "../subject.ts";
 import type { Entry } from "./file.ts";
@@ -26,7 +26,7 @@ async function* subjects(
 ): AsyncGenerator<Entry> {
   let current: SubjectEntries | undefined;
   for await (const entry of store.db.list({ prefix }, 500)) {
-    const subject = entry.key.slice(0, 2).join("/") as Subject;
+    const { subject } = parseDataKey(entry.key);
     if (!isKept(subject)) continue;
     if (current?.subject !== subject) {
       if (current) yield* current.finish();

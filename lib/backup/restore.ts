@@ -22,11 +22,12 @@ async function lock({ db, journal }: Store, checksum: string): Promise<void> {
     const { done, restoring } = journal.fold.state;
     if (restoring === checksum) return;
     if (restoring) throw new Error("The store holds a part of another backup. Finish that restore, or use a new store");
-    for (const [what, prefix] of [["CIDs", keys.allCids], ["sites", keys.sites], ["accounts", keys.users]] as const) {
-      if ((await db.page({ prefix }, { limit: 1 })).length > 0) {
-        throw new Error(`The store has ${what}, and a restore wants an empty one`);
-      }
-    }
+    const has = async (prefix: Deno.KvKey): Promise<boolean> => (await db.page({ prefix }, { limit: 1 })).length > 0;
+    const refuse = (what: string): Error => new Error(`The store has ${what}, and a restore wants an empty one`);
+    if (await has(keys.allCids)) throw refuse("CIDs");
+    if (await has(keys.users)) throw refuse("accounts");
+    // A server makes the site of SITE_ID when it starts. Without members or hits, that is nothing to lose.
+    if (await has(keys.allRoles) || await has(keys.allSiteData) || journal.tail.hits > 0) throw refuse("sites");
     write.set(keys.fold, { done, restoring: checksum } satisfies FoldState);
   });
   await journal.refresh();

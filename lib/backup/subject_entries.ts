@@ -1,7 +1,7 @@
 import type { Day } from "../calendar.ts";
 import { dayOfRow, type DayRow, joinParts, type Part, splitIntoParts } from "../store/day_rows.ts";
 import type { Days } from "../store/days.ts";
-import { keys } from "../store/keys.ts";
+import { keys, parseDataKey } from "../store/keys.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
 import type { Entry } from "./file.ts";
 
@@ -17,6 +17,7 @@ export class SubjectEntries {
   /** Rows sort before parts, so they wait here for theirs. */
   readonly #rows = new Map<Day, Deno.KvEntry<DayRow>>();
   #parts: Deno.KvEntry<Part>[] = [];
+  #partsDay: Day = "";
   #totals: Totals | undefined;
 
   constructor(subject: Subject, days: Days) {
@@ -26,15 +27,17 @@ export class SubjectEntries {
 
   async take(entry: Deno.KvEntry<unknown>): Promise<Entry[]> {
     const { key, value } = entry;
-    switch (key[2]) {
+    const { kind, day } = parseDataKey(key);
+    switch (kind) {
       case "views":
       case "visitors":
         return [];
       case "day":
-        this.#rows.set(key[3] as Day, entry as Deno.KvEntry<DayRow>);
+        this.#rows.set(day, entry as Deno.KvEntry<DayRow>);
         return [];
       case "top": {
-        const finished = this.#parts[0]?.key[3] === key[3] ? [] : await this.#finishParts();
+        const finished = this.#partsDay === day ? [] : await this.#finishParts();
+        this.#partsDay = day;
         this.#parts.push(entry as Deno.KvEntry<Part>);
         return finished;
       }
@@ -60,7 +63,7 @@ export class SubjectEntries {
     const parts = this.#parts;
     this.#parts = [];
     // Parts without a row are of a day whose first fold came after the rows were read.
-    const row = this.#rows.get(parts[0]?.key[3] as Day);
+    const row = this.#rows.get(this.#partsDay);
     return row ? await this.#finishDay(row, parts) : [];
   }
 

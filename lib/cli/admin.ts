@@ -16,7 +16,7 @@ import { jobs } from "./jobs.ts";
 const COMMANDS = [invite, importCommand, backup, restore, forget, prune, jobs];
 
 /** Nobody waits on a socket for a command, so it can sit out a busy or distant store. */
-const STORE_TIMEOUT = 30_000;
+const PATIENCE = 30_000;
 
 const OVERVIEW = `Usage: deno task admin <command> [--help]
 
@@ -63,7 +63,7 @@ try {
     throw new Error(`KV_PATH: there is no store at ${resolve(kvPath)}`);
   }
   const kv = await openKv(kvPath);
-  const service = await openService(kv, { settings, timeout: STORE_TIMEOUT });
+  const service = await openService(kv, { settings, timeout: PATIENCE });
   await command.run(service, input);
   await service.stop();
   kv.close();

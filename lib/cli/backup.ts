@@ -39,7 +39,7 @@ export const restore: Command = {
   name: "restore",
   usage: "<file>",
   summary: "Fills an empty store from a backup.",
-  details: `The whole file is checked before anything is written. Servers on the store answer 503 until it is through.
+  details: `The whole file is checked before anything is written. Until it is through, hits and stats get 503.
 If it is interrupted, run it again.`,
   operands: [1, 1],
   mayCreateStore: true,

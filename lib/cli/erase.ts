@@ -15,7 +15,7 @@ export const forget: Command = {
   operands: [1, 1],
   async run({ store }, { operands: [spelling = ""] }): Promise<void> {
     const cid = requireCid(spelling.trim());
-    const erased = await forgetCids(store, [cidSubject(cid)]);
+    const erased = await forgetCids(store, () => Promise.resolve([cidSubject(cid)]));
     console.log(erased.length > 0 ? `Erased ${cid}.` : `The store has nothing of ${cid}.`);
   },
 };
@@ -28,9 +28,11 @@ function numberOption({ options }: Input, name: string, fallback: number): numbe
 
 /** Spares a CID that has had a view since it was looked at. */
 async function eraseUnchanged(store: Store, idle: CidActivity[]): Promise<number> {
-  const totals = await Promise.all(idle.map(({ subject }) => store.totals.read(subject)));
-  const unchanged = idle.filter(({ views }, index) => totals[index]?.pageviews === views);
-  return (await forgetCids(store, unchanged.map(({ subject }) => subject))).length;
+  const erased = await forgetCids(store, async () => {
+    const totals = await Promise.all(idle.map(({ subject }) => store.totals.read(subject)));
+    return idle.filter(({ views }, index) => totals[index]?.pageviews === views).map(({ subject }) => subject);
+  });
+  return erased.length;
 }
 
 export const prune: Command = {

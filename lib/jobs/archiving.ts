@@ -10,7 +10,7 @@ import { siteSubject, sumTotals } from "../subject.ts";
 import { forEachSite } from "./each_site.ts";
 
 /** Days up to these need no more looking at. */
-interface Progress {
+export interface ArchiveProgress {
   archived: Day;
   retired: Day;
 }
@@ -40,12 +40,12 @@ class SiteDays {
     const lastClosedIn = (timeZone: string): Day => addDays(dayOf(clock() - GRACE, timeZone), -1);
     const [closed, final] = [lastClosedIn(this.#site.timeZone), lastClosedIn(LAST_ZONE)];
     const key = keys.archiveProgress(this.#site.id);
-    const before = (await db.get<Progress>(key)).value ?? { archived: BEGINNING, retired: BEGINNING };
+    const before = (await db.get<ArchiveProgress>(key)).value ?? { archived: BEGINNING, retired: BEGINNING };
     const after = { ...before };
 
     if (archive) {
       for await (const row of this.#rows(before.archived, closed)) {
-        if (!row.value.archive) await this.#archive(archive, row);
+        if (!row.value.archive) await this.#save(archive, row, (write, day) => write.set(row.key, day.row));
       }
       after.archived = final;
     }
@@ -69,10 +69,6 @@ class SiteDays {
     }
   }
 
-  async #archive(archive: Archive, row: Deno.KvEntry<DayRow>): Promise<void> {
-    await this.#save(archive, row, (write, day) => write.set(row.key, day.row));
-  }
-
   /** A stub of the row stays, so that a report knows which object to read. */
   async #evict(archive: Archive, row: Deno.KvEntry<DayRow>): Promise<void> {
     await this.#save(archive, row, (write, day) => {
@@ -87,10 +83,13 @@ class SiteDays {
     row: Deno.KvEntry<DayRow>,
     then: (write: Write, day: StoredDay) => void,
   ): Promise<void> {
-    const { store, sites } = this.#service;
+    const { store, sites, log } = this.#service;
     const day = await store.days.reread(siteSubject(this.#site.id), row, () => true);
     if (!day) return;
     const hash = await archive.save(this.#site.id, day);
+    if (!hash) {
+      return log("warn", "the archive has more of a day, so both copies stay", { site: this.#site.id, day: day.day });
+    }
     const write = store.db.write().check({ key: row.key, versionstamp: day.versionstamp });
     then(write, { ...day, row: { ...day.row, archive: hash } });
     // The site may have been deleted, and its archive cleared, while this object was on its way.

@@ -13,19 +13,25 @@ export interface Job {
   run(service: Service, signal: AbortSignal): Promise<void>;
 }
 
+async function sweep(service: Service, signal: AbortSignal): Promise<void> {
+  const { salts, folder, db } = service.store;
+  await salts.sweep();
+  await folder.settle();
+  const errors: unknown[] = [];
+  for await (const { key } of db.list({ prefix: keys.erasures })) {
+    signal.throwIfAborted();
+    await eraseData(service, key.at(-1) as Subject).catch((error: unknown) => errors.push(error));
+  }
+  if (errors.length > 0) throw errors[0];
+}
+
 /** Every time zone's midnight falls on a quarter of an hour. */
 export const JOBS: readonly Job[] = [
   {
     name: "sweep",
     schedule: "*/15 * * * *",
     summary: "deletes old salts, folds the journal, finishes erasures",
-    async run(service): Promise<void> {
-      await service.store.salts.sweep();
-      await service.store.folder.settle();
-      for await (const { key } of service.store.db.list({ prefix: keys.erasures })) {
-        await eraseData(service, key.at(-1) as Subject);
-      }
-    },
+    run: sweep,
   },
   {
     name: "snapshots",

@@ -13,13 +13,13 @@ const RENEWAL_INTERVAL = 2500;
 
 /**
  * Runs `work` on one instance at a time. Without `wait`, it does nothing while another holds the
- * lease, and gives false. `work` is to stop at its next step once its signal is aborted.
+ * lease. `work` is to stop at its next step once its signal is aborted.
  */
 export async function withLease(
   db: Db,
   { name, wait }: { name: string; wait: boolean },
   work: (signal: AbortSignal) => Promise<void>,
-): Promise<boolean> {
+): Promise<void> {
   const holder = crypto.randomUUID();
   const hold = (mayTake: boolean): Promise<boolean> =>
     db.transact(async (write) => {
@@ -31,7 +31,7 @@ export async function withLease(
     });
 
   while (!await hold(true)) {
-    if (!wait) return false;
+    if (!wait) return;
     await sleep(250);
   }
   const lost = new AbortController();
@@ -40,7 +40,6 @@ export async function withLease(
   const timer = setInterval(() => renewal = hold(false).then((held) => held || lose(), lose), RENEWAL_INTERVAL);
   try {
     await work(lost.signal);
-    return true;
   } finally {
     clearInterval(timer);
     await renewal;

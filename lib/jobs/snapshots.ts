@@ -10,6 +10,7 @@ import type { Site, Subscription } from "../sites/site.ts";
 import { unsubscribeUrl } from "../sites/subscriptions.ts";
 import { keys } from "../store/keys.ts";
 import { siteSubject } from "../subject.ts";
+import type { ArchiveProgress } from "./archiving.ts";
 import { forEachSite } from "./each_site.ts";
 
 /** How far one address has been mailed. */
@@ -26,13 +27,24 @@ const TOP_VALUES = 5;
 /** The next run tries again, and later tries wait ever longer, since a dead address should not be hammered. */
 const retryDelay = (failures: number): number => Math.min(12 * HOUR, (2 ** (failures - 1) - 1) * 15 * MINUTE);
 
-async function snapshotOf({ history, settings }: Service, site: Site, day: Day): Promise<Snapshot> {
+/** Undefined for a day that retention has deleted, which would read as zeros. */
+async function snapshotOf(
+  { history, settings, store, archive }: Service,
+  site: Site,
+  day: Day,
+): Promise<Snapshot | undefined> {
+  const deleted = archive
+    ? ""
+    : (await store.db.get<ArchiveProgress>(keys.archiveProgress(site.id))).value?.retired ?? "";
+  if (day <= deleted) return undefined;
   const query = { subjects: [siteSubject(site.id)], startDate: day, endDate: day };
   const dashboard = `${settings.publicUrl}${sitePath(site.id)}?startDate=${day}&endDate=${day}`;
   return {
     siteName: site.name,
     report: await buildReport(history, { ...query, categories: ["pageView", "referrer"] }, { limit: TOP_VALUES }),
-    dayBefore: await buildReport(history, { ...query, ...previousRange(query), categories: [] }, { limit: 0 }),
+    dayBefore: addDays(day, -1) <= deleted
+      ? undefined
+      : await buildReport(history, { ...query, ...previousRange(query), categories: [] }, { limit: 0 }),
     dashboardUrl: settings.headless ? undefined : dashboard,
   };
 }
@@ -64,8 +76,9 @@ async function mailDueDays(service: Service, { site, subscription, mailer, signa
 
   const today = dayOf(now, site.timeZone);
   for (let day = addDays(today, -CATCH_UP_DAYS); day < today && !signal.aborted; day = addDays(day, 1)) {
-    if (day <= progress.through) continue;
-    const mail = snapshotMail(await snapshotOf(service, site, day), {
+    const snapshot = day > progress.through && await snapshotOf(service, site, day);
+    if (!snapshot) continue;
+    const mail = snapshotMail(snapshot, {
       to: address,
       id: hash("sha256", `${token} ${day}`).slice(0, 32),
       unsubscribeUrl: unsubscribeUrl(mailer, site, subscription),

@@ -2,6 +2,7 @@ import type { Transporter } from "nodemailer";
 import { lazy } from "../lazy.ts";
 import { Problem, unavailable } from "../problem.ts";
 import type { Settings } from "../settings/settings.ts";
+import type { Notice } from "./notice.tsx";
 
 export interface Mail {
   to: string;
@@ -30,6 +31,10 @@ export class Mailer {
       if (!url.searchParams.has(name)) url.searchParams.set(name, `${TIMEOUT}`);
     }
     this.#transport = lazy(async () => (await import("nodemailer")).createTransport(url.href));
+  }
+
+  async sendNotice(to: string, notice: Notice): Promise<void> {
+    await this.send((await import("./notice.tsx")).noticeMail(to, notice));
   }
 
   async send({ to, id, unsubscribeUrl, ...content }: Mail): Promise<void> {

@@ -1,7 +1,7 @@
 import { Button, MUTED, renderMail } from "./layout.tsx";
 import type { Mail } from "./mailer.ts";
 
-interface Notice {
+export interface Notice {
   subject: string;
   lead: string;
   action: string;

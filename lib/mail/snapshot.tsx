@@ -11,7 +11,8 @@ export interface Snapshot {
   siteName: string;
   /** The one day. */
   report: Report;
-  dayBefore: Totals;
+  /** Undefined where it is no longer kept. */
+  dayBefore: Totals | undefined;
   /** Undefined where the service has no pages. */
   dashboardUrl: string | undefined;
 }
@@ -48,11 +49,11 @@ export function snapshotMail(
     report.pageviews === 1 ? "view" : "views"
   } on ${report.startDate}`;
   const figures = ([["Views", "pageviews"], ["Visitors", "uniqueVisitors"]] as const).map(([label, field]) => {
-    const change = percentChange(report[field], dayBefore[field]);
+    const change = dayBefore && percentChange(report[field], dayBefore[field]);
     return {
       label,
       count: formatCount(report[field]),
-      change: change ? `${change} on the day before` : "none the day before",
+      change: change ? `${change} on the day before` : `${dayBefore ? "none" : "not kept for"} the day before`,
     };
   });
   const tops = ([["Top pages", "pageView"], ["Top referrers", "referrer"]] as const)

@@ -13,8 +13,11 @@ export interface ReportQuery extends DayRange {
   categories: readonly string[];
 }
 
-/** The memory that one report's tallies share. */
-const BUDGET = 40_000_000;
+/** The memory that the tallies of all reports under way share, and the least that one gets. */
+const BUDGET = { shared: 40_000_000, least: 1_000_000 };
+let talliesUnderWay = 0;
+
+const fairShare = (): number => Math.max(BUDGET.least, BUDGET.shared / talliesUnderWay);
 
 async function* readAll(history: History, query: ReportQuery): AsyncGenerator<DayStats> {
   for (const subject of query.subjects) yield* history.read(subject, query, query.categories);
@@ -24,10 +27,10 @@ async function* readAll(history: History, query: ReportQuery): AsyncGenerator<Da
 export async function buildReport(
   history: History,
   query: ReportQuery,
-  { limit, budget = BUDGET }: { limit: number; budget?: number },
+  { limit, budget = fairShare }: { limit: number; budget?: () => number },
 ): Promise<Report> {
   const { startDate, endDate, categories } = query;
-  const tallies = new Map(categories.map((category) => [category, new Tally(budget / categories.length)]));
+  const tallies = new Map(categories.map((category) => [category, new Tally(budget)]));
 
   async function count(): Promise<Report["days"]> {
     const days = new Map(daysOf(query).map((date) => [date, { date, pageviews: 0, uniqueVisitors: 0 }]));
@@ -41,13 +44,18 @@ export async function buildReport(
     return [...days.values()];
   }
 
-  let days = await count();
-  if (tallies.values().some((tally) => tally.lossy)) {
-    for (const tally of tallies.values()) tally.recount();
-    days = await count();
+  talliesUnderWay += tallies.size;
+  try {
+    let days = await count();
+    if (tallies.values().some((tally) => tally.lossy)) {
+      for (const tally of tallies.values()) tally.recount();
+      days = await count();
+    }
+    const breakdowns = Object.fromEntries([...tallies].map(([category, tally]) => [category, tally.top(limit)]));
+    return { startDate, endDate, ...sumTotals(days), days, breakdowns };
+  } finally {
+    talliesUnderWay -= tallies.size;
   }
-  const breakdowns = Object.fromEntries([...tallies].map(([category, tally]) => [category, tally.top(limit)]));
-  return { startDate, endDate, ...sumTotals(days), days, breakdowns };
 }
 
 /** For each of one category's `values`, its count on every day of the range. */

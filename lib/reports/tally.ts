@@ -15,14 +15,15 @@ const ENTRY_BYTES = 70;
  * kept are the frequent ones, and a `recount` of the same days makes their counts exact.
  */
 export class Tally {
-  readonly #budget: number;
+  readonly #budget: () => number;
   #counts = new Map<string, number>();
   #bytes = 0;
   #total = 0;
   #isClosed = false;
   lossy = false;
 
-  constructor(budget: number) {
+  /** `budget` gives the bytes that it may take now. */
+  constructor(budget: () => number) {
     this.#budget = budget;
   }
 
@@ -34,7 +35,7 @@ export class Tally {
       this.#bytes += ENTRY_BYTES + value.length;
     }
     this.#counts.set(value, (known ?? 0) + count);
-    if (this.#bytes > this.#budget) this.#forgetRarerHalf();
+    if (known === undefined && this.#bytes > this.#budget()) this.#forgetRarerHalf();
   }
 
   /** Starts again from zero, for the values that it has now and no others. */

@@ -2,7 +2,6 @@ import { hashPassword } from "../auth/passwords.ts";
 import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
 import type { User } from "../auth/users.ts";
 import { DAY } from "../calendar.ts";
-import { noticeMail } from "../mail/notice.tsx";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
 import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
@@ -63,13 +62,13 @@ export async function invite(
   });
   const path = `${sitePath(siteId)}/join/${token}`;
   if (!mailer) return path;
-  await mailer.send(noticeMail(offer.email, {
+  await mailer.sendNotice(offer.email, {
     subject: "You are invited to a site's stats on Pinstats",
     lead: `You are invited to the site “${name}” as ${offer.role === "admin" ? "an" : "a"} ${offer.role}.`,
     action: "Accept the invitation",
     url: mailer.publicUrl + path,
     footer: "If you do not want this, ignore this mail. The link works once, for seven days.",
-  }));
+  });
   return undefined;
 }
 

@@ -44,15 +44,14 @@ export async function subscribe(service: Service, { siteId, address, by }: Asked
   await service.throttle.take([MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
   const site = await service.sites.update(siteId, change);
 
-  const { noticeMail } = await import("../mail/notice.tsx");
-  await mailer.send(noticeMail(address, {
+  await mailer.sendNotice(address, {
     subject: "Confirm your daily snapshot from Pinstats",
     lead: `An admin of the site “${site.name}” would like you to get its views and visitors by mail, once a day.`,
     action: "Confirm",
     url: `${mailer.publicUrl}${sitePath(siteId)}/confirm/${confirmation}`,
     footer: "If you do not want this, ignore this mail and no snapshot is sent. The link works for seven days.",
     unsubscribeUrl: unsubscribeUrl(mailer, site, find(site) as Subscription),
-  }));
+  });
 }
 
 /** The subscription that a confirmation link is for. */

@@ -1,7 +1,7 @@
 import { encodeTime } from "ulid";
-import { VISIT_LOG_AGE } from "../store/fold_run.ts";
+
 import { keys } from "../store/keys.ts";
-import type { Visit } from "../store/record.ts";
+import { type Visit, VISIT_LOG_AGE } from "../store/record.ts";
 import type { Store } from "../store/store.ts";
 import { siteSubject } from "../subject.ts";
 

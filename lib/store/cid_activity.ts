@@ -1,8 +1,8 @@
 import type { Day } from "../calendar.ts";
-import { cidSubject, type Subject } from "../subject.ts";
+import type { Subject } from "../subject.ts";
 import type { Carried } from "./carried.ts";
 import { counterOf } from "./db.ts";
-import { keys } from "./keys.ts";
+import { keys, parseDataKey } from "./keys.ts";
 import type { Store } from "./store.ts";
 
 export interface CidActivity {
@@ -17,8 +17,7 @@ export async function* cidActivity({ db, folder }: Store): AsyncGenerator<CidAct
   await folder.settle();
   let current: CidActivity | undefined;
   for await (const entry of db.list({ prefix: keys.allCids }, 500)) {
-    const [, cid, kind, rowDay] = entry.key as string[];
-    const subject = cidSubject(cid as string);
+    const { subject, kind, day: rowDay } = parseDataKey(entry.key);
     if (current?.subject !== subject) {
       if (current) yield current;
       current = { subject, views: 0, lastDay: "" };

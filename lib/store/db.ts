@@ -6,7 +6,7 @@ import { decodeEntry } from "./values.ts";
 import { Write } from "./write.ts";
 
 /** Callers are promised an answer within 5 s, whatever the store does. */
-export const STORE_TIMEOUT = 4500;
+const STORE_TIMEOUT = 4500;
 
 const KEYS_PER_READ = 10;
 const MAX_OVERDUE = 8;

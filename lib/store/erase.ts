@@ -27,13 +27,18 @@ export async function finishErasure(store: Store, subject: Subject, elsewhere?: 
     }
   }
   await elsewhere?.();
-  await db.commit(db.write().check(mark).delete(mark.key));
+  // Moving the head makes every instance drop the subject's folded records, whose visitors it would take as seen.
+  await db.commit(db.write().check(mark).delete(mark.key).sum(keys.head, 0));
 }
 
-/** Erases up to 100 CIDs and frees their places under the cap. Gives those that the store held. */
-export async function forgetCids(store: Store, subjects: readonly Subject[]): Promise<Subject[]> {
+/**
+ * Erases up to 100 CIDs and frees their places under the cap. Gives those that the store held.
+ * No hit is counted between `choose` and the start of the erasure.
+ */
+export async function forgetCids(store: Store, choose: () => Promise<Subject[]>): Promise<Subject[]> {
   const held = new Set<Subject>();
   await store.journal.exclusive(async (write) => {
+    const subjects = await choose();
     const entries = await store.db.getMany(subjects.flatMap((subject) => [keys.views(subject), keys.erasure(subject)]));
     subjects.forEach((subject, index) => {
       const [exists, marked] = [entries[2 * index]?.versionstamp, entries[2 * index + 1]?.versionstamp];

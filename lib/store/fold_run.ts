@@ -1,4 +1,4 @@
-import { type Clock, DAY, type Day } from "../calendar.ts";
+import { type Clock, type Day } from "../calendar.ts";
 import { isBuiltIn, MAX_CUSTOM_CATEGORIES } from "../categories.ts";
 import type { Subject } from "../subject.ts";
 import { compareText } from "../text.ts";
@@ -6,17 +6,15 @@ import { addToParts, customCategories, type DayRow, type Part, partKeys } from "
 import type { Db } from "./db.ts";
 import { type Fold, foldOf, type Journal } from "./journal.ts";
 import { keys } from "./keys.ts";
-import { type FoldState, type JournalRecord, positionOf, type Visit } from "./record.ts";
+import { type FoldState, type JournalRecord, positionOf, type Visit, VISIT_LOG_AGE } from "./record.ts";
 import { textBytes } from "./values.ts";
 import type { Write } from "./write.ts";
-
-export const VISIT_LOG_AGE = 30 * DAY;
 
 /** A fold's records are deleted in its last commit, which holds 1,000 mutations. */
 export const MAX_FOLD_RECORDS = 900;
 
-const PARTS_AHEAD = 300;
-const DAYS_AHEAD = 100;
+const PARTS_PER_READ = 300;
+const DAYS_PER_READ = 100;
 
 /** All that a fold adds to one day of one subject. */
 interface DayDelta {
@@ -94,7 +92,9 @@ export class FoldRun {
   async run(): Promise<void> {
     try {
       const deltas = mergeRecords(this.#records).filter(({ position }) => position > this.#open.after);
-      for (let at = 0; at < deltas.length; at += DAYS_AHEAD) await this.#foldDays(deltas.slice(at, at + DAYS_AHEAD));
+      for (let at = 0; at < deltas.length; at += DAYS_PER_READ) {
+        await this.#foldDays(deltas.slice(at, at + DAYS_PER_READ));
+      }
       if (this.#write.mutations + this.#records.length > MAX_FOLD_RECORDS) await this.#flush();
       for (let seq = this.#fold.state.done + 1; seq <= this.#open.to; seq++) this.#write.delete(keys.record(seq));
       await this.#flush({ isLast: true });
@@ -112,7 +112,7 @@ export class FoldRun {
     });
     while (waiting.length > 0) {
       let size = 0;
-      const end = waiting.findIndex((day) => (size += day.partKeys.length) >= PARTS_AHEAD);
+      const end = waiting.findIndex((day) => (size += day.partKeys.length) >= PARTS_PER_READ);
       const days = waiting.splice(0, end < 0 ? waiting.length : end + 1);
       const parts = await this.#db.getMany<Part>(days.flatMap((day) => day.partKeys));
       for (const { delta, row, partKeys } of days) {

@@ -34,6 +34,7 @@ export function refuseWhileRestoring({ state }: Fold): void {
 export class Journal {
   readonly tail: Tail = new Tail();
   readonly #db: Db;
+  readonly #replaced = new AbortController();
   #head: Head = { seq: 0, versionstamp: null, turn: null };
   #fold: Fold = { state: { done: 0 }, versionstamp: null };
   /** Whether the head has probably moved. While it has not, commits go without reading it first. */
@@ -51,11 +52,22 @@ export class Journal {
     return this.#fold;
   }
 
+  /** Aborted when the store has gone back in time. All that this instance knows is then wrong, and it has to start anew. */
+  get replaced(): AbortSignal {
+    return this.#replaced.signal;
+  }
+
   /** Catches up with the store. */
   async refresh(): Promise<void> {
     while (true) {
+      const known = this.#head;
       const [headEntry, turn, foldEntry] = await this.#db.getMany<unknown>([keys.head, keys.turn, keys.fold]);
       const seq = counterOf(headEntry);
+      const versionstamp = headEntry?.versionstamp ?? null;
+      if (seq < known.seq || (versionstamp ?? "") < (known.versionstamp ?? "")) {
+        this.#replaced.abort(unavailable("The store has been replaced or rolled back while this instance ran."));
+      }
+      this.replaced.throwIfAborted();
       const fold = foldOf(foldEntry);
       const first = Math.max(this.tail.last, fold.state.done) + 1;
       const range = { start: keys.record(first), end: keys.record(seq + 1) };
@@ -64,7 +76,6 @@ export class Journal {
       if (entries.length < seq + 1 - first) continue;
       this.noteFold(fold);
       entries.forEach((entry, index) => this.tail.append(first + index, entry.value));
-      const versionstamp = headEntry?.versionstamp ?? null;
       this.#stale = this.#noteHead({ seq, versionstamp, turn: turn?.value as string | null });
       return;
     }
@@ -85,7 +96,9 @@ export class Journal {
     let claim: string | undefined;
     for (let losses = 0; performance.now() - began < this.#db.timeout; losses++) {
       if (losses >= LOSSES_BEFORE_CLAIM) claim ??= crypto.randomUUID();
-      if (losses > 0 || this.#stale || this.#fold.state.restoring) await this.#awaitTurn(claim);
+      if (losses > 0 || this.#stale || this.#head.turn !== null || this.#fold.state.restoring) {
+        await this.#awaitTurn(claim);
+      }
       const result = await attempt(this.#head);
       if (result !== undefined) return result;
     }

@@ -42,6 +42,7 @@ export const keys = {
   invitations: (id: string): Key => ["site", id, "invitation"],
   mailed: (id: string, address: string): Key => ["site", id, "mailed", address],
   archiveProgress: (id: string): Key => ["site", id, "archived"],
+  allRoles: ["role"],
   roles: (userId: string): Key => ["role", userId],
   role: (userId: string, siteId: string): Key => ["role", userId, siteId],
 
@@ -59,3 +60,9 @@ export const keys = {
 
   lease: (name: string): Key => ["lease", name],
 } as const;
+
+/** Reads a key below `keys.allCids` or `keys.allSiteData`. Only a `day` and a `top` have a day. */
+export function parseDataKey(key: Key): { subject: Subject; kind: string; day: Day } {
+  const [owner, id, kind, day] = key as [string, string, string, Day];
+  return { subject: `${owner}/${id}` as Subject, kind, day };
+}

@@ -1,5 +1,7 @@
-import type { Day } from "../calendar.ts";
+import { DAY, type Day } from "../calendar.ts";
 import type { Subject } from "../subject.ts";
+
+export const VISIT_LOG_AGE = 30 * DAY;
 
 /** A row of a site's visit log. */
 export interface Visit {

@@ -32,6 +32,7 @@ export class TotalsReader {
     const found = new Map<Subject, Totals>();
     let missing = [...new Set(asked)];
     while (missing.length > 0) {
+      const known = this.#journal.head.seq;
       const groups = Map.groupBy(missing, (_, index) => Math.floor(index / SUBJECTS_PER_READ));
       const snapshots = await Promise.all([...groups.values()].map(async (subjects) => {
         const counters = subjects.flatMap((subject) => [keys.views(subject), keys.uniques(subject)]);
@@ -39,7 +40,9 @@ export class TotalsReader {
         return { subjects, seq: counterOf(head), fold: foldOf(fold), entries };
       }));
       const { tail } = this.#journal;
-      if (snapshots.some(({ seq, fold }) => seq > Math.max(tail.last, fold.state.done))) await this.#journal.refresh();
+      const isAhead = snapshots.some(({ seq, fold }) => seq > Math.max(tail.last, fold.state.done));
+      const hasGoneBack = snapshots.some(({ seq, fold }) => seq < known || fold.state.done < tail.folded);
+      if (isAhead || hasGoneBack) await this.#journal.refresh();
       for (const { subjects, fold, entries } of snapshots) {
         refuseWhileRestoring(fold);
         // Records that these counters lack have been folded since, so they are read again.

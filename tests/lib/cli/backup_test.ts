@@ -88,7 +88,7 @@ test("a cut, damaged or newer backup is refused before anything is written", asy
   }
 });
 
-test("during a restore servers answer 503, and an interrupted one can be run again", async () => {
+test("during a restore hits and stats get 503, and an interrupted one can be run again", async () => {
   using folder = scratch();
   const file = `${folder.path}/backup.gz`;
   await using app = await openApp();
@@ -96,6 +96,7 @@ test("during a restore servers answer 503, and an interrupted one can be run aga
   await backUp(app, file);
 
   await using server = await openApp();
+  await server.service.sites.ensure("of SITE_ID");
   let commits = 0;
   await using dying = await openApp({}, {
     kv: intercepted(

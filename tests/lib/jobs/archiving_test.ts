@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
+import { exportEntries } from "../../../lib/backup/export.ts";
+import { writeBackup } from "../../../lib/backup/file.ts";
+import { restoreBackup } from "../../../lib/backup/restore.ts";
 import { openApp } from "../../support/app.ts";
 import { answersOf, FIRST_DAY, sendDays } from "../../support/history.ts";
 import { scratch } from "../../support/process.ts";
@@ -94,6 +97,24 @@ test("retention without an archive deletes old days, and the lifetime totals sta
   const [, stats, badgeAfter] = await answersOf(app, site);
   assert.deepEqual([Object.keys(stats), await daysInKv(app, site)], times(2, () => ["2026-12-18", "2026-12-19"]));
   assert.equal(badgeAfter, badge);
+});
+
+test("a store restored from an older backup does not replace the archive's fuller copy of a day", async () => {
+  using folder = scratch();
+  const settings = { AUTH: "off", ARCHIVE_URL: `${folder.path}/archive`, RETENTION_DAYS: "1" };
+  await using app = await openApp(settings);
+  const site = await app.createSite();
+  await app.hit(site, { pageView: "/" });
+  await writeBackup(`${folder.path}/backup`, exportEntries(app.service.store), new Date());
+  await sendDays(app, site, 4);
+  await app.job("archive");
+  const [answers, objects] = [await answersOf(app, site), objectsIn(folder.path)];
+
+  await using restored = await openApp(settings, { clock: app.clock });
+  await restoreBackup(restored.service.store, `${folder.path}/backup`, { clock: app.clock, progress() {} });
+  await restored.job("archive");
+  assert.deepEqual([await answersOf(app, site), objectsIn(folder.path)], [answers, objects]);
+  assert.deepEqual(await daysInKv(restored, site), [FIRST_DAY]);
 });
 
 test("the job gets past a page of sites", async () => {

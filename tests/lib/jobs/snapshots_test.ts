@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { openApp } from "../../support/app.ts";
 import { tally } from "../../support/client.ts";
+import { sendDays } from "../../support/history.ts";
 import { addressOf, times } from "../../support/samples.ts";
 import { startSmtp } from "../../support/smtp.ts";
 import { mailSettings, subscribe } from "../../support/snapshots.ts";
@@ -96,6 +97,17 @@ test("a failed send holds up no other and is tried again, and downtime is made u
   app.clock.advance(10 * DAY);
   await app.job("snapshots");
   assert.deepEqual(sent().filter((mail) => mail.startsWith("ada")), ["ada 23", "ada 24", "ada 25"]);
+});
+
+test("a day that retention has deleted is not mailed as zeros", async () => {
+  using smtp = await startSmtp();
+  await using app = await openApp({ ...mailSettings(smtp), RETENTION_DAYS: "1" });
+  const site = await app.createSite();
+  await subscribe(app, smtp, { site, address: ADA });
+  await sendDays(app, site, 3);
+  for (const job of ["archive", "snapshots"]) await app.job(job);
+  assert.deepEqual(smtp.mails.map(({ subject }) => subject), ["Example: 5 views on 2026-12-17"]);
+  assert.match(smtp.mails[0].text, /Views: 5 \(not kept for the day before\)/);
 });
 
 test("confirmations are limited for each address and for each sender", async () => {

@@ -89,6 +89,21 @@ test("past the queue's bound a ping gets a 503 without waiting, and those in the
   assert.match(app.service.metrics.render(), new RegExp(`reason="queue_full"} ${counts[503]}\n`));
 });
 
+test("an instance whose store is replaced under it gives 503 and says so, instead of its old counts", async () => {
+  using first = await Deno.openKv(":memory:");
+  using second = await Deno.openKv(":memory:");
+  let current = first;
+  await using app = await openApp({}, { kv: new Proxy({}, { get: (_, method) => current[method].bind(current) }) });
+  await app.ping(BAFY);
+  current = second;
+  assert.deepEqual([
+    await app.status("GET", `/api/v1/stats/${BAFY}`),
+    await app.ping(BAFY),
+    await app.status("GET", "/healthz"),
+  ], [503, 503, 503]);
+  assert.ok(app.service.store.journal.replaced.aborted);
+});
+
 test("a hit too large for a commit is refused alone", async () => {
   await using app = await openApp();
   const hit = (values) => ({
