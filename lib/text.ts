@@ -29,3 +29,8 @@ export function compareText(a: string, b: string): number {
 export function formatCount(count: number): string {
   return count.toLocaleString("en-US");
 }
+
+/** `1 view`, `1,200 views`. */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -60,15 +60,15 @@ export function dispatcher(service: Service, group: Group): Handler {
   }
 
   return async (request, peer) => {
-    const match = await find(request);
-    if (!match) return problemResponse(new Problem(400, "The request's URL or Host header is malformed."));
-    const call: Call = { request, url: match.url, params: match.params, peer, service };
+    const url = URL.parse(request.url);
+    if (!url) return problemResponse(new Problem(400, "The request's URL or Host header is malformed."));
+    const match = await find(request.method, url);
+    const call: Call = { request, url, params: match?.params ?? {}, peer, service };
     const method = request.method === "HEAD" ? "GET" : request.method;
-    const route = match.target?.find((route) => route.method === method);
+    const route = match?.target.find((route) => route.method === method);
     let response: Response;
     try {
-      response =
-        await (route ? route.respond(call) : match.target ? otherMethod(call, match.target) : group.otherwise(call));
+      response = await (route ? route.respond(call) : match ? otherMethod(call, match.target) : group.otherwise(call));
     } catch (error) {
       response = await group.renderProblem(call, report(error, route));
     }

@@ -1,44 +1,43 @@
-// All that knows Oak. Its npm build believes that it runs on Node, so it gets neither the listener nor
-// the responses: its `listen` reports the server's own address as the peer, its `fetch` trusts a header
-// for it, and Deno.serve refuses its Response. Its import also warns about `send()`, which is not used.
+// All that knows Oak. Its npm build believes that it runs on Node, so only its router is used: its
+// Application reports the server's own address as the peer or trusts a header for it, gives a Response that
+// Deno.serve refuses, and spends a tenth of a ping's time on a context that nothing here reads.
 import { METHODS } from "node:http";
-import type { RouterContext } from "@oak/oak";
+import type { Context } from "@oak/oak";
 
+// The import warns about `send()`, which is not used.
 const { warn } = console;
 console.warn = (): void => {};
-const { Application, Router } = await import("@oak/oak");
+const { Router } = await import("@oak/oak");
 console.warn = warn;
 
 export interface Match<T> {
-  /** Undefined if no path fits. */
-  target: T | undefined;
-  url: URL;
+  target: T;
+  /** The path's parameters, decoded. */
   params: Record<string, string | undefined>;
 }
 
-/** Gives a function that routes a request by Oak's path patterns. It gives undefined for a malformed URL. */
-export function oakRouter<T>(targets: ReadonlyMap<string, T>): (request: Request) => Promise<Match<T> | undefined> {
-  const matches = new Map<unknown, Match<T>>();
-  const router = new Router();
+/** What the router reads of a context, and where a route leaves its match. */
+interface Lookup<T> {
+  request: { url: URL; method: string };
+  /** Without this, Oak decodes the path and then each parameter again. */
+  routerPath: string;
+  state: { match?: Match<T> };
+}
+
+/** Gives a function that finds the target of a request, by Oak's path patterns. */
+export function oakRouter<T>(
+  targets: ReadonlyMap<string, T>,
+): (method: string, url: URL) => Promise<Match<T> | undefined> {
+  const router = new Router<Lookup<T>["state"]>();
   for (const [path, target] of targets) {
-    router.add(METHODS as Parameters<typeof router.add>[0], path, ({ request, params }) => {
-      matches.set(request.source, { target, url: request.url, params });
+    router.add(METHODS as Parameters<typeof router.add>[0], path, ({ state, params }) => {
+      state.match = { target, params };
     });
   }
   const dispatch = router.routes();
-  const app = new Application({ contextState: "empty", logErrors: false });
-  app.use((context) => {
-    context.respond = false;
-    const { url, source } = context.request;
-    // Left to itself, Oak decodes the path and then each parameter again.
-    (context as RouterContext<string>).routerPath = url.pathname;
-    return dispatch(context, () => Promise.resolve(matches.set(source, { target: undefined, url, params: {} })));
-  });
-
-  return async (request) => {
-    await app.handle(request as unknown as Parameters<typeof app.handle>[0]);
-    const match = matches.get(request);
-    matches.delete(request);
-    return match;
+  return async (method, url) => {
+    const lookup: Lookup<T> = { request: { url, method }, routerPath: url.pathname, state: {} };
+    await dispatch(lookup as unknown as Context, () => Promise.resolve());
+    return lookup.state.match;
   };
 }

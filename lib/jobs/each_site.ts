@@ -1,6 +1,7 @@
 import { explain } from "../problem.ts";
 import type { Service } from "../service.ts";
 import type { Site } from "../sites/site.ts";
+import { countOf } from "../text.ts";
 
 const AT_ONCE = 8;
 
@@ -25,5 +26,5 @@ export async function forEachSite(
     }
   }));
   signal.throwIfAborted();
-  if (failures > 0) throw new Error(`Failed for ${failures} ${failures === 1 ? "site" : "sites"}`, { cause: first });
+  if (failures > 0) throw new Error(`Failed for ${countOf(failures, "site")}`, { cause: first });
 }

@@ -3,7 +3,7 @@ import { percentChange } from "../reports/range.ts";
 import type { Report } from "../reports/report.ts";
 import type { Row } from "../reports/tally.ts";
 import type { Totals } from "../subject.ts";
-import { formatCount } from "../text.ts";
+import { countOf, formatCount } from "../text.ts";
 import { Button, MUTED, renderMail } from "./layout.tsx";
 import type { Mail } from "./mailer.ts";
 
@@ -45,9 +45,7 @@ export function snapshotMail(
   envelope: Required<Pick<Mail, "to" | "id" | "unsubscribeUrl">>,
 ): Mail {
   const date = new Date(report.startDate).toLocaleDateString("en-GB", { dateStyle: "full", timeZone: "UTC" });
-  const subject = `${siteName}: ${formatCount(report.pageviews)} ${
-    report.pageviews === 1 ? "view" : "views"
-  } on ${report.startDate}`;
+  const subject = `${siteName}: ${countOf(report.pageviews, "view")} on ${report.startDate}`;
   const figures = ([["Views", "pageviews"], ["Visitors", "uniqueVisitors"]] as const).map(([label, field]) => {
     const change = dayBefore && percentChange(report[field], dayBefore[field]);
     return {

@@ -84,7 +84,7 @@ test("from an invitation to a deleted site", async () => {
   assert.deepEqual(await values(visitor, "event"), ["signup"]);
 
   await open(ada, `${server.url}/profile`);
-  assert.match(await ada.locator(".rows li").first().innerText(), /My app\s+owner · public\s+2 views\s+1 visitor/);
+  assert.match(await ada.locator(".rows li").first().innerText(), /My app\s+owner · public\s+2 views\s+1 visitor$/);
   await submit(ada, "Create key", { "What the key is for": "CI" });
   const key = { token: await copyable(ada, "the API key") };
   assert.equal((await server.read(api, key)).readers.length, 1);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Overview } from "../../../lib/reports/overview.ts";
 import { percentChange } from "../../../lib/reports/range.ts";
-import { formatCount } from "../../../lib/text.ts";
+import { countOf, formatCount } from "../../../lib/text.ts";
 
 function Change({ now, before, days }: { now: number; before: number; days: number }): JSX.Element {
   const change = percentChange(now, before);
@@ -30,7 +30,7 @@ export function Figures({ report, previous, lifetime }: Overview): JSX.Element {
       <div class="lifetime">
         <dt>All-time views</dt>
         <dd class="figure">{formatCount(lifetime.pageviews)}</dd>
-        <dd>from {formatCount(lifetime.uniqueVisitors)} {lifetime.uniqueVisitors === 1 ? "visitor" : "visitors"}</dd>
+        <dd>from {countOf(lifetime.uniqueVisitors, "visitor")}</dd>
       </div>
     </dl>
   );

@@ -4,7 +4,7 @@ import type { User } from "../../../lib/auth/users.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Role, Site } from "../../../lib/sites/site.ts";
 import type { Totals } from "../../../lib/subject.ts";
-import { formatCount } from "../../../lib/text.ts";
+import { countOf } from "../../../lib/text.ts";
 import type { FormState } from "../form.ts";
 import { Card, Copyable, Field, Form, NewPassword, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
 import { dayLabel } from "./labels.ts";
@@ -38,7 +38,8 @@ function SiteList({ memberships }: Pick<ProfileProps, "memberships">): JSX.Eleme
           </div>
           {role !== "owner" && <RowAction action="/profile/leave" label="Leave" of={site.name} value={site.id} />}
           <div class="amount">
-            <b>{formatCount(totals.pageviews)}</b> views<small>{formatCount(totals.uniqueVisitors)} visitors</small>
+            <b>{countOf(totals.pageviews, "view")}</b>
+            <small>{countOf(totals.uniqueVisitors, "visitor")}</small>
           </div>
         </li>
       ))}

@@ -151,8 +151,8 @@ function Categories({ site, categories }: SettingsProps): JSX.Element {
             </div>
             <RowAction
               action={actionOf(site, "/categories/remove")}
-              label="Free"
-              of={`the place of ${name}`}
+              label="Free its place"
+              of={`(${name})`}
               value={name}
             />
           </li>
