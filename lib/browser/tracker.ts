@@ -15,17 +15,19 @@ const OPT_OUT = "pinstats-ignore";
 const page = globalThis as { pinstats?: Pinstats };
 
 /** The dashboard links to the site with one of two hashes. Nothing else is ever stored. */
+function followOptOutLink(): void {
+  // A hash router may have made a route of it by now.
+  const asked = /^#!?\/?pinstats-(ignore|count)$/.exec(location.hash);
+  if (!asked) return;
+  const ignore = asked[1] === "ignore";
+  history.replaceState(history.state, "", location.pathname + location.search);
+  if (ignore) localStorage.setItem(OPT_OUT, "1");
+  else localStorage.removeItem(OPT_OUT);
+  alert(`Visits from this browser are ${ignore ? "no longer" : "again"} counted.`);
+}
+
 function isOptedOut(): boolean {
   try {
-    // A hash router may have made a route of it by now.
-    const asked = /^#!?\/?pinstats-(ignore|count)$/.exec(location.hash);
-    if (asked) {
-      const ignore = asked[1] === "ignore";
-      if (ignore) localStorage.setItem(OPT_OUT, "1");
-      else localStorage.removeItem(OPT_OUT);
-      history.replaceState(history.state, "", location.pathname + location.search);
-      alert(`Visits from this browser are ${ignore ? "no longer" : "again"} counted.`);
-    }
     return !!localStorage.getItem(OPT_OUT);
   } catch {
     // A sandboxed frame has no storage.
@@ -50,6 +52,7 @@ function track(script: HTMLScriptElement, siteId: string): (hit: Hit) => void {
   }
 
   function view(referrer?: string): void {
+    followOptOutLink();
     const pageView = currentPage();
     // A router that only tidies the URL, from /a to /a/ or from / to /#/, shows no other page.
     const key = pageView.replace(/(\/index\.html?|\/)(?=#|$)/g, "");
