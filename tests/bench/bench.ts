@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { scratch, startServer } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
@@ -98,6 +99,8 @@ const PARTS = {
     using folder = scratch();
     const [large, empty, copy] = ["large", "empty", "copy"].map((name) => `${folder.path}/${name}.db`);
     await fillWide(large, { cids: 100_000, visitors: 10 });
+    // A start reads the current minute's rate window, which would be the filling's traffic and not the store's size.
+    await sleep(60_000 - Date.now() % 60_000);
     // The cap is reached, so the loads go to CIDs of their own once it is raised.
     Deno.env.set("MAX_DISTINCT_CIDS", "200000");
     const [small, big] = await medians([() => timeToFirstPing(empty), () => timeToFirstPing(large)], {
