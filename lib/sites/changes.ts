@@ -1,10 +1,10 @@
 // What a user can do to a site. Each checks the user's role again in its commit, since roles race.
-import { BUILT_IN_PREFIX } from "../auth/users.ts";
+import { BUILT_IN_PREFIX, isUserId } from "../auth/users.ts";
 import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
 import { requireRole } from "./access.ts";
 import { withdrawIn } from "./invitations.ts";
-import { type MemberRole, roleOf, type Site, type SiteOptions, withRole } from "./site.ts";
+import { type MemberRole, roleOf, type Site, type SiteOptions, usersIn, withRole } from "./site.ts";
 
 interface Change {
   siteId: string;
@@ -37,7 +37,7 @@ async function changeMember(
   { siteId, userId }: MemberChange,
   change: (site: Site) => Site,
 ): Promise<void> {
-  const account = userId.startsWith(BUILT_IN_PREFIX) ? await service.users.byId(userId.slice(0, 64)) : undefined;
+  const account = isUserId(userId) ? await service.users.byId(userId) : undefined;
   await service.sites.update(siteId, async (site, write) => {
     const changed = change(site);
     if (account && changed !== site) await withdrawIn(service, write, { siteId, email: account.email });
@@ -74,7 +74,7 @@ export function revokeRole(service: Service, asked: MemberChange, role?: MemberR
 export async function transferSite(service: Service, asked: MemberChange): Promise<void> {
   await requireKnownUser(service, asked.userId);
   await changeMember(service, asked, (site) => {
-    const [owner] = requireRole(site, asked.by, "owner").members.find(([, role]) => role === "owner") ?? [];
+    const [owner] = usersIn(requireRole(site, asked.by, "owner"), "owner");
     return withRole(owner === undefined ? site : withRole(site, owner, "admin"), asked.userId, "owner");
   });
 }

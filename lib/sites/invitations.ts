@@ -8,7 +8,6 @@ import type { Service } from "../service.ts";
 import { keys } from "../store/keys.ts";
 import type { Write } from "../store/write.ts";
 import { effectiveRole, requireRole } from "./access.ts";
-
 import { sitePath } from "./paths.ts";
 import { includesRole, MAX_MEMBERS, type MemberRole, roleOf, type Site, withRole } from "./site.ts";
 

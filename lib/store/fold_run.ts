@@ -1,4 +1,4 @@
-import { type Clock, type Day } from "../calendar.ts";
+import type { Clock, Day } from "../calendar.ts";
 import { isBuiltIn, MAX_CUSTOM_CATEGORIES } from "../categories.ts";
 import type { Subject } from "../subject.ts";
 import { compareText } from "../text.ts";

@@ -29,7 +29,6 @@ export interface Change {
 
 /** One commit in the journal. All is decided in it: folding it needs no judgement. */
 export interface JournalRecord {
-  time: number;
   hits: number;
   changes: Change[];
 }

@@ -131,7 +131,7 @@ export class Writer {
     const id = crypto.randomUUID();
     admission.store(write);
     window.store(write, { commit: id, ids: rateIds }, { seq, now });
-    const record = { time: now, hits: counted, changes: [...changes.values()] };
+    const record = { hits: counted, changes: [...changes.values()] };
     // A commit that throws may still arrive, so it is never made again: its hits get a 503.
     const next = await journal.commit(head, write, record);
     // One that is lost may have lost to itself, applied and then sent again by the KV client.
