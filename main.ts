@@ -1,12 +1,12 @@
-import { withDeadline } from "./lib/deadline.ts";
 import { JOBS, runJob } from "./lib/jobs/jobs.ts";
-import { explain } from "./lib/problem.ts";
+import { openKv } from "./lib/kv/open.ts";
 import { openService, type Service } from "./lib/service.ts";
 import { readSettings } from "./lib/settings/settings.ts";
 import { localUrl } from "./lib/settings/values.ts";
-import { openKv } from "./lib/store/open.ts";
+import { withDeadline } from "./lib/util/deadline.ts";
+import { explain } from "./lib/util/problem.ts";
 import { createHandler } from "./routes/app.ts";
-import { serve } from "./routes/serve.ts";
+import { serve } from "./routes/http/serve.ts";
 
 /** Deno Deploy kills an instance 5 s after its SIGINT. */
 const STOP_TIMEOUT = 4800;
@@ -40,7 +40,7 @@ try {
     await server.stop();
     await service.stop();
     // Not needed for safety, but it leaves the next start nothing to do.
-    await service.store.folder.settle();
+    await service.store.folds.settle();
     kv.close();
   };
   for (const signal of ["SIGINT", "SIGTERM"] as const) {

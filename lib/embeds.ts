@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { lazy } from "./lazy.ts";
+import { lazy } from "./util/lazy.ts";
 
 /** A file that `deno task build` makes from the browser code. */
 export function builtFile(name: string): () => Promise<string> {

@@ -1,6 +1,6 @@
 import { canonicalCid } from "./cid.ts";
-import { Problem } from "./problem.ts";
-import { quote, splitList } from "./text.ts";
+import { Problem } from "./util/problem.ts";
+import { quote, splitList } from "./util/text.ts";
 
 function firstCid(text: string): string | undefined {
   if (/[./]ipns[./]|^ipns:/i.test(text)) {

@@ -1,19 +1,19 @@
 import { Archive } from "./archive/archive.ts";
 import { ApiKeys } from "./auth/api_keys.ts";
 import { Sessions } from "./auth/sessions.ts";
+import { Throttle } from "./auth/throttle.ts";
 import { Users } from "./auth/users.ts";
-import type { Clock } from "./calendar.ts";
 import { Collector } from "./collect/collector.ts";
-import { lazy } from "./lazy.ts";
-import { jsonLog, type Log } from "./log.ts";
 import { Mailer } from "./mail/mailer.ts";
 import { Metrics } from "./metrics.ts";
-import { explain } from "./problem.ts";
 import { History } from "./reports/history.ts";
 import type { Settings } from "./settings/settings.ts";
 import { Sites } from "./sites/sites.ts";
-import { openStore, type Store, type StoreOptions } from "./store/store.ts";
-import { Throttle } from "./store/throttle.ts";
+import { openStore, type Store, type StoreOptions } from "./store.ts";
+import type { Clock } from "./util/calendar.ts";
+import { lazy } from "./util/lazy.ts";
+import { jsonLog, type Log } from "./util/log.ts";
+import { explain } from "./util/problem.ts";
 
 /** The parts of one running instance. */
 export interface Service {

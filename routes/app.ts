@@ -1,10 +1,10 @@
-import { lazy } from "../lib/lazy.ts";
-import { Problem } from "../lib/problem.ts";
 import type { Service } from "../lib/service.ts";
+import { lazy } from "../lib/util/lazy.ts";
+import { Problem } from "../lib/util/problem.ts";
 import { pixel, wantsImage } from "./api/pixel.ts";
 import { API_ROUTES, PROD_ROUTES } from "./api/routes.ts";
-import { dispatcher, type Handler } from "./dispatch.ts";
-import { problemResponse } from "./respond.ts";
+import { dispatcher, type Handler } from "./http/dispatch.ts";
+import { problemResponse } from "./http/respond.ts";
 
 /** The whole service as one function. The pages' code is loaded when the first page is asked for. */
 export function createHandler(service: Service): Handler {

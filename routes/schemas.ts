@@ -1,11 +1,11 @@
 // What requests hold. A check's message goes on from the field's name: "url must be …".
 import * as v from "valibot";
 import { isUserId, MAX_USER_ID_LENGTH } from "../lib/auth/users.ts";
-import { canonicalTimeZone, isDay } from "../lib/calendar.ts";
-import { parseHostRule } from "../lib/collect/hosts.ts";
 import { parseEmail } from "../lib/mail/address.ts";
+import { parseHostRule } from "../lib/net/hosts.ts";
 import { MAX_ORIGINS } from "../lib/sites/site.ts";
-import { cleanName } from "../lib/text.ts";
+import { canonicalTimeZone, isDay } from "../lib/util/calendar.ts";
+import { cleanName } from "../lib/util/text.ts";
 
 type Schema<T> = v.GenericSchema<unknown, T>;
 

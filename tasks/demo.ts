@@ -1,9 +1,9 @@
 // Fills a new store with a year of made-up traffic, sent through the service's own routes.
 import { existsSync } from "node:fs";
-import { DAY } from "../lib/calendar.ts";
+import { openKv } from "../lib/kv/open.ts";
 import { openService } from "../lib/service.ts";
 import { readSettings } from "../lib/settings/settings.ts";
-import { openKv } from "../lib/store/open.ts";
+import { DAY } from "../lib/util/calendar.ts";
 import { createHandler } from "../routes/app.ts";
 import { AGENTS, CAMPAIGNS, EVENTS, GATEWAYS, NETWORKS, PAGES, REFERRERS, RELEASES } from "./demo_values.ts";
 
@@ -66,7 +66,7 @@ for (let age = 399; age >= 0; age--) {
   const visitors = Math.round(130 * 0.996 ** age * weekend * spike * (0.88 + 0.24 * random()));
   await Promise.all(Array.from({ length: visitors }, () => visit(RELEASES[age > 120 ? 0 : 1])).flat());
 }
-await service.store.folder.settle();
+await service.store.folds.settle();
 await service.stop();
 kv.close();
 

@@ -1,12 +1,10 @@
-import { DAY, HOUR } from "../calendar.ts";
-
-import type { Service } from "../service.ts";
-
-import { EVERYONE, ownerOf, withRole } from "../sites/site.ts";
-import { keys } from "../store/keys.ts";
 import { hashPassword } from "../auth/passwords.ts";
 import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
 import type { User } from "../auth/users.ts";
+import { keys } from "../kv/keys.ts";
+import type { Service } from "../service.ts";
+import { EVERYONE, ownerOf, withRole } from "../sites/site.ts";
+import { DAY, HOUR } from "../util/calendar.ts";
 
 /** A one-time link whose holder may set the password of one address. */
 export interface Link {

@@ -1,9 +1,9 @@
-import { HOUR } from "../calendar.ts";
+import type { Quota } from "../auth/throttle.ts";
 import { requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT } from "../mail/quotas.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
-import type { Quota } from "../store/throttle.ts";
+import { HOUR } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import { issueLink } from "./links.ts";
 
 const BY_NETWORK: Quota = { name: "account mail", limit: 10, window: HOUR, refusal: "Too many requests for mail" };

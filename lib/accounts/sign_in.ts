@@ -1,9 +1,9 @@
-import { MINUTE } from "../calendar.ts";
-import { Problem } from "../problem.ts";
-import type { Service } from "../service.ts";
-import type { Quota, Use } from "../store/throttle.ts";
 import { hashPassword, verifyPassword } from "../auth/passwords.ts";
+import type { Quota, Use } from "../auth/throttle.ts";
 import type { User } from "../auth/users.ts";
+import type { Service } from "../service.ts";
+import { MINUTE } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 
 const quota = (name: string, limit: number): Quota => ({
   name,

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
-import type { Day } from "../calendar.ts";
-import { lazy } from "../lazy.ts";
-import { unavailable } from "../problem.ts";
+import type { StoredDay } from "../days/day_rows.ts";
 import type { Settings } from "../settings/settings.ts";
-import type { StoredDay } from "../store/day_rows.ts";
 import type { Totals } from "../subject.ts";
+import type { Day } from "../util/calendar.ts";
+import { lazy } from "../util/lazy.ts";
+import { unavailable } from "../util/problem.ts";
 import type { Bucket } from "./bucket.ts";
 
 interface ArchivedValue {

@@ -1,9 +1,9 @@
 import { ulid } from "ulid";
-import type { Clock } from "../calendar.ts";
-import { Problem } from "../problem.ts";
-import type { Db } from "../store/db.ts";
-import { keys } from "../store/keys.ts";
-import type { Write } from "../store/write.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import type { Write } from "../kv/write.ts";
+import type { Clock } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import { hashToken, newToken } from "./tokens.ts";
 
 export const API_KEY_PREFIX = "psk_";

@@ -1,6 +1,6 @@
 import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey, type JWTVerifyOptions } from "jose";
-import { Problem, unavailable } from "../problem.ts";
 import type { Settings } from "../settings/settings.ts";
+import { Problem, unavailable } from "../util/problem.ts";
 import { BUILT_IN_PREFIX, isUserId, MAX_USER_ID_LENGTH } from "./users.ts";
 
 /** A token with an unknown key fetches the set again, though not more often than this. */

@@ -1,6 +1,6 @@
-import { type Clock, DAY } from "../calendar.ts";
-import type { Db } from "../store/db.ts";
-import { keys } from "../store/keys.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import { type Clock, DAY } from "../util/calendar.ts";
 import { hashToken, newToken } from "./tokens.ts";
 import type { User, Users } from "./users.ts";
 

@@ -1,5 +1,5 @@
 import { hash, randomBytes, timingSafeEqual } from "node:crypto";
-import { Problem } from "../problem.ts";
+import { Problem } from "../util/problem.ts";
 
 /** 256 random bits, safe in a URL and in a cookie. */
 export function newToken(): string {

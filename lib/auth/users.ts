@@ -1,8 +1,8 @@
 import { ulid } from "ulid";
-import type { Db } from "../store/db.ts";
-import { keys } from "../store/keys.ts";
-import type { Write } from "../store/write.ts";
-import { cleanText } from "../text.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import type { Write } from "../kv/write.ts";
+import { cleanText } from "../util/text.ts";
 import type { PasswordHash } from "./passwords.ts";
 
 /** A built-in account. A user who comes with a JWT has none, only an id. */

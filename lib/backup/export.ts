@@ -1,11 +1,11 @@
 import type { Keyring } from "../auth/api_keys.ts";
 import type { User } from "../auth/users.ts";
+import { SubjectEntries } from "../days/subject_entries.ts";
+import { keys, parseDataKey } from "../kv/keys.ts";
 import type { Site } from "../sites/site.ts";
-import { keys, parseDataKey } from "../store/keys.ts";
-import type { Store } from "../store/store.ts";
+import type { Store } from "../store.ts";
 import { isCid, siteSubject, type Subject } from "../subject.ts";
 import type { Entry } from "./file.ts";
-import { SubjectEntries } from "./subject_entries.ts";
 
 /** Each record under `prefix`, and the index entries that follow from it: a copied index could be of another moment. */
 async function* records<T>(
@@ -42,7 +42,7 @@ async function* subjects(
  * visitor keys, visit logs and rate windows are left out. The caller keeps the `archive` job from running.
  */
 export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
-  await store.folder.settle();
+  await store.folds.settle();
   const sites = new Set<Subject>();
   const erased = new Set<string>();
   yield* records<Site>(store, keys.sites, ({ id, members }) => {

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
-
 import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { FORMAT, requireFormat } from "../store/format.ts";
+import { FORMAT, requireFormat } from "../kv/format.ts";
 
 // A backup is gzipped JSON, one value a line: a header, the entries, and the SHA-256 of the lines above.
 

@@ -1,7 +1,7 @@
-import type { Clock } from "../calendar.ts";
-import { keys } from "../store/keys.ts";
-import type { FoldState } from "../store/record.ts";
-import type { Store } from "../store/store.ts";
+import type { FoldState } from "../journal/record.ts";
+import { keys } from "../kv/keys.ts";
+import type { Store } from "../store.ts";
+import type { Clock } from "../util/calendar.ts";
 import { type Entry, readBackup } from "./file.ts";
 
 export type RestoreProgress = (stage: "checked" | "written", entries: number) => void;

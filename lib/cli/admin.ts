@@ -2,10 +2,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { explain } from "../problem.ts";
+import { isKvUrl, openKv } from "../kv/open.ts";
 import { openService } from "../service.ts";
 import { readSettings } from "../settings/settings.ts";
-import { isKvUrl, openKv } from "../store/open.ts";
+import { explain } from "../util/problem.ts";
 import { backup, restore } from "./backup.ts";
 import type { Command, Input } from "./command.ts";
 import { forget, prune } from "./erase.ts";

@@ -2,8 +2,8 @@ import { resolve } from "node:path";
 import { exportEntries } from "../backup/export.ts";
 import { type Entry, writeBackup } from "../backup/file.ts";
 import { restoreBackup } from "../backup/restore.ts";
-import { withLease } from "../jobs/lease.ts";
-import { formatCount } from "../text.ts";
+import { withLease } from "../kv/lease.ts";
+import { formatCount } from "../util/text.ts";
 import { type Command, progressReporter, userPath } from "./command.ts";
 
 export const backup: Command = {

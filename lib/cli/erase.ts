@@ -1,10 +1,10 @@
-import { addDays, dayOf } from "../calendar.ts";
 import { requireCid } from "../cid.ts";
-import { type CidActivity, cidActivity } from "../store/cid_activity.ts";
-import { forgetCids } from "../store/erase.ts";
-import type { Store } from "../store/store.ts";
+import { type CidActivity, cidActivity } from "../days/cid_activity.ts";
+import { forgetCids } from "../days/erase.ts";
+import type { Store } from "../store.ts";
 import { cidSubject, splitSubject } from "../subject.ts";
-import { formatCount, quote } from "../text.ts";
+import { addDays, dayOf } from "../util/calendar.ts";
+import { formatCount, quote } from "../util/text.ts";
 import { type Command, type Input, progressReporter } from "./command.ts";
 
 export const forget: Command = {

@@ -1,10 +1,10 @@
-import { dayOf } from "../calendar.ts";
 import { type CountsFile, readCountsFile } from "../import/counts_file.ts";
 import { importCounts } from "../import/import_counts.ts";
-import { counterOf } from "../store/db.ts";
-import { keys } from "../store/keys.ts";
+import { counterOf } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
 import { sumTotals } from "../subject.ts";
-import { formatCount, quote } from "../text.ts";
+import { dayOf } from "../util/calendar.ts";
+import { formatCount, quote } from "../util/text.ts";
 import { type Command, progressReporter, userPath } from "./command.ts";
 
 async function readWhole(path: string, skipInvalid: boolean): Promise<CountsFile> {

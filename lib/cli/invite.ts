@@ -2,7 +2,7 @@ import { issueLink } from "../accounts/links.ts";
 import { parseEmail } from "../mail/address.ts";
 import { localUrl } from "../settings/values.ts";
 import { ownerOf } from "../sites/site.ts";
-import { quote } from "../text.ts";
+import { quote } from "../util/text.ts";
 import type { Command } from "./command.ts";
 
 export const invite: Command = {

@@ -1,6 +1,6 @@
 import { JOBS, runJob } from "../jobs/jobs.ts";
-import { explain } from "../problem.ts";
-import { quote } from "../text.ts";
+import { explain } from "../util/problem.ts";
+import { quote } from "../util/text.ts";
 import type { Command } from "./command.ts";
 
 export const jobs: Command = {

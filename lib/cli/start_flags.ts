@@ -2,9 +2,9 @@
 // hosts that come from settings, and would have to allow them all.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { isKvUrl } from "../kv/open.ts";
 import { chartLibrary, countryDatabase } from "../package_files.ts";
 import { readSettings, type Settings, VARIABLES } from "../settings/settings.ts";
-import { isKvUrl } from "../store/open.ts";
 
 /** What Oak's and nodemailer's code looks up when it is imported. */
 const LIBRARY_VARIABLES = ["NODE_*", "UNDICI_*", "JEST_WORKER_ID", "_ISEXE_TEST_PLATFORM_", "ETHEREAL_*"];

@@ -1,5 +1,5 @@
 import Bowser from "bowser";
-import { memo } from "../memo.ts";
+import { memo } from "../util/memo.ts";
 
 export interface Agent {
   browser: string | undefined;

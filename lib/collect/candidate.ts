@@ -1,9 +1,9 @@
 import { BUILT_IN_CATEGORIES, isBuiltIn } from "../categories.ts";
 import { canonicalCid, splitGatewayHost } from "../cid.ts";
+import { type HostRule, matchesAny, ownHosts } from "../net/hosts.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
 import { cidSubject, siteSubject, type Subject } from "../subject.ts";
-import { type HostRule, matchesAny, ownHosts } from "./hosts.ts";
 import { parsePage } from "./page.ts";
 import { parseReferrer } from "./referrer.ts";
 import type { Sender } from "./sender.ts";

@@ -1,16 +1,16 @@
 import { hash } from "node:crypto";
 import { isbot } from "isbot";
 import { monotonicFactory } from "ulid";
-import type { Clock } from "../calendar.ts";
 import { MAX_VALUE_LENGTH, NONE } from "../categories.ts";
-import { memo } from "../memo.ts";
+import type { Verdict } from "../journal/hit.ts";
+import type { CategoryValue } from "../journal/record.ts";
+import { matchesAny } from "../net/hosts.ts";
 import type { Settings } from "../settings/settings.ts";
-import type { Verdict } from "../store/hit.ts";
-import type { CategoryValue } from "../store/record.ts";
-import type { Store } from "../store/store.ts";
-import { cleanText } from "../text.ts";
+import type { Store } from "../store.ts";
+import type { Clock } from "../util/calendar.ts";
+import { memo } from "../util/memo.ts";
+import { cleanText } from "../util/text.ts";
 import type { Candidate } from "./candidate.ts";
-import { matchesAny } from "./hosts.ts";
 import { addTraits } from "./traits.ts";
 
 /** `counted`, or the reason why a hit is dropped. */

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { Reader, type Response } from "mmdb-lib";
+import type { Address } from "../net/address.ts";
 import { countryDatabase } from "../package_files.ts";
-import type { Address } from "./address.ts";
 
 const reader = new Reader<Response & { country_code?: string }>(await readFile(countryDatabase), { cache: new Map() });
 

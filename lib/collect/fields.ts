@@ -1,6 +1,6 @@
 import { isBuiltIn, MAX_CATEGORY_LENGTH, MAX_CUSTOM_CATEGORIES } from "../categories.ts";
-import { Problem } from "../problem.ts";
-import { cleanText, quote } from "../text.ts";
+import { Problem } from "../util/problem.ts";
+import { cleanText, quote } from "../util/text.ts";
 
 /** They are keys beside the categories in a day's stats. */
 const RESERVED = ["totalPageViews", "uniqueVisitors"];

@@ -1,6 +1,6 @@
 import { getDomain, parse } from "tldts";
 import { cidInUrl } from "../cid.ts";
-import { memo } from "../memo.ts";
+import { memo } from "../util/memo.ts";
 
 export interface Referrer {
   host: string;

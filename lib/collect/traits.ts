@@ -1,4 +1,4 @@
-import { lazy } from "../lazy.ts";
+import { lazy } from "../util/lazy.ts";
 import type { Sender } from "./sender.ts";
 
 const countries = lazy(() => import("./country.ts"));

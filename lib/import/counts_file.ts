@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { parse } from "csv-parse";
 import { canonicalCid } from "../cid.ts";
 import { sumTotals, type Totals } from "../subject.ts";
-import { formatCount, quote } from "../text.ts";
+import { formatCount, quote } from "../util/text.ts";
 
 export interface CountsFile {
   /** By canonical CID. */

@@ -1,9 +1,9 @@
-import type { Day } from "../calendar.ts";
-import type { Carried } from "../store/carried.ts";
-import { refuseWhileRestoring } from "../store/journal.ts";
-import { keys } from "../store/keys.ts";
-import type { Store } from "../store/store.ts";
+import type { Carried } from "../days/carried.ts";
+import { refuseWhileRestoring } from "../journal/journal.ts";
+import { keys } from "../kv/keys.ts";
+import type { Store } from "../store.ts";
 import { cidSubject, type Totals } from "../subject.ts";
+import type { Day } from "../util/calendar.ts";
 
 const CIDS_PER_COMMIT = 80;
 

@@ -1,12 +1,12 @@
 import type { Archive } from "../archive/archive.ts";
-import { addDays, type Day, dayOf, MINUTE } from "../calendar.ts";
+import type { Carried } from "../days/carried.ts";
+import { dayOfRow, type DayRow, listRows, partKeys, type StoredDay } from "../days/day_rows.ts";
+import { keys } from "../kv/keys.ts";
+import type { Write } from "../kv/write.ts";
 import type { Service } from "../service.ts";
 import type { Site } from "../sites/site.ts";
-import type { Carried } from "../store/carried.ts";
-import { dayOfRow, type DayRow, listRows, partKeys, type StoredDay } from "../store/day_rows.ts";
-import { keys } from "../store/keys.ts";
-import type { Write } from "../store/write.ts";
 import { siteSubject, sumTotals } from "../subject.ts";
+import { addDays, type Day, dayOf, MINUTE } from "../util/calendar.ts";
 import { forEachSite } from "./each_site.ts";
 
 /** Days up to these need no more looking at. */
@@ -123,6 +123,6 @@ class SiteDays {
 /** With neither `ARCHIVE_URL` nor `RETENTION_DAYS` it does nothing. */
 export async function archiveDays(service: Service, signal: AbortSignal): Promise<void> {
   if (!service.archive && service.settings.retentionDays === undefined) return;
-  await service.store.folder.settle();
+  await service.store.folds.settle();
   await forEachSite(service, signal, (site) => new SiteDays(service, { site, signal }).run());
 }

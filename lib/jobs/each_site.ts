@@ -1,7 +1,7 @@
-import { explain } from "../problem.ts";
 import type { Service } from "../service.ts";
 import type { Site } from "../sites/site.ts";
-import { countOf } from "../text.ts";
+import { explain } from "../util/problem.ts";
+import { countOf } from "../util/text.ts";
 
 const AT_ONCE = 8;
 

@@ -1,8 +1,8 @@
+import { keys } from "../kv/keys.ts";
+import { withLease } from "../kv/lease.ts";
 import type { Service } from "../service.ts";
 import { eraseData } from "../sites/removal.ts";
-import { keys } from "../store/keys.ts";
 import type { Subject } from "../subject.ts";
-import { withLease } from "./lease.ts";
 
 export interface Job {
   name: string;
@@ -14,9 +14,9 @@ export interface Job {
 }
 
 async function sweep(service: Service, signal: AbortSignal): Promise<void> {
-  const { salts, folder, db } = service.store;
+  const { salts, folds, db } = service.store;
   await salts.sweep();
-  await folder.settle();
+  await folds.settle();
   const errors: unknown[] = [];
   for await (const { key } of db.list({ prefix: keys.erasures })) {
     signal.throwIfAborted();

@@ -1,15 +1,15 @@
 import { hash } from "node:crypto";
-import { addDays, type Day, dayOf, HOUR, MINUTE } from "../calendar.ts";
+import { keys } from "../kv/keys.ts";
 import type { Mailer } from "../mail/mailer.ts";
-import { type Snapshot, snapshotMail } from "../mail/snapshot.tsx";
 import { previousRange } from "../reports/range.ts";
 import { buildReport } from "../reports/report.ts";
+import { type Snapshot, snapshotMail } from "../reports/snapshot.tsx";
 import type { Service } from "../service.ts";
 import { sitePath } from "../sites/paths.ts";
 import type { Site, Subscription } from "../sites/site.ts";
 import { unsubscribeUrl } from "../sites/subscriptions.ts";
-import { keys } from "../store/keys.ts";
 import { siteSubject } from "../subject.ts";
+import { addDays, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
 import type { ArchiveProgress } from "./archiving.ts";
 import { forEachSite } from "./each_site.ts";
 

@@ -1,7 +1,7 @@
 import type { Transporter } from "nodemailer";
-import { lazy } from "../lazy.ts";
-import { Problem, unavailable } from "../problem.ts";
 import type { Settings } from "../settings/settings.ts";
+import { lazy } from "../util/lazy.ts";
+import { Problem, unavailable } from "../util/problem.ts";
 import type { Notice } from "./notice.tsx";
 
 export interface Mail {

@@ -1,5 +1,5 @@
-import { DAY, HOUR } from "../calendar.ts";
-import type { Quota } from "../store/throttle.ts";
+import type { Quota } from "../auth/throttle.ts";
+import { DAY, HOUR } from "../util/calendar.ts";
 
 // Limits on mail to addresses that have not asked for it, so that Pinstats is no use to a spammer.
 

@@ -1,10 +1,10 @@
 import type { Archive } from "../archive/archive.ts";
-import type { Day, DayRange } from "../calendar.ts";
 import { isBuiltIn, NONE } from "../categories.ts";
-import { unavailable } from "../problem.ts";
-import type { Part, StoredDay } from "../store/day_rows.ts";
-import type { Days } from "../store/days.ts";
+import type { Part, StoredDay } from "../days/day_rows.ts";
+import type { Days } from "../days/days.ts";
 import { splitSubject, type Subject, type Totals } from "../subject.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
+import { unavailable } from "../util/problem.ts";
 
 export interface DayStats extends Totals {
   date: Day;

@@ -1,9 +1,9 @@
-import { addDays, type Day, dayOf, type DayRange } from "../calendar.ts";
 import { OTHER } from "../categories.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
 import { sumTotals, type Totals } from "../subject.ts";
-import { quote } from "../text.ts";
+import { addDays, type Day, dayOf, type DayRange } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
+import { quote } from "../util/text.ts";
 import { previousRange, resolveRange } from "./range.ts";
 import { buildReport, buildSeries, type Report } from "./report.ts";
 import type { Source } from "./source.ts";

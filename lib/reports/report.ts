@@ -1,5 +1,5 @@
-import { type Day, type DayRange, daysOf } from "../calendar.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
+import { type Day, type DayRange, daysOf } from "../util/calendar.ts";
 import type { DayStats, History } from "./history.ts";
 import { type Row, Tally } from "./tally.ts";
 

@@ -1,10 +1,10 @@
 import { BUILT_IN_CATEGORIES } from "../categories.ts";
 import { requireCid } from "../cid.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
 import type { Site } from "../sites/site.ts";
 import { cidSubject, siteSubject, type Subject } from "../subject.ts";
-import { splitList } from "../text.ts";
+import { Problem } from "../util/problem.ts";
+import { splitList } from "../util/text.ts";
 
 /** What a report is about: some CIDs or one site. */
 export interface Source {

@@ -1,5 +1,5 @@
-import { addDays, type Day, type DayRange } from "../calendar.ts";
 import type { Subject } from "../subject.ts";
+import { addDays, type Day, type DayRange } from "../util/calendar.ts";
 import type { History } from "./history.ts";
 
 const DAYS_PER_PAGE = 31;

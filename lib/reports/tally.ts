@@ -1,5 +1,5 @@
 import { OTHER } from "../categories.ts";
-import { compareText } from "../text.ts";
+import { compareText } from "../util/text.ts";
 
 export interface Row {
   value: string;

@@ -1,8 +1,8 @@
 import { CID_CATEGORIES } from "../categories.ts";
-import type { Network } from "../collect/address.ts";
-import type { HostRule } from "../collect/hosts.ts";
-import { explain } from "../problem.ts";
-import { splitList } from "../text.ts";
+import type { Network } from "../net/address.ts";
+import type { HostRule } from "../net/hosts.ts";
+import { explain } from "../util/problem.ts";
+import { splitList } from "../util/text.ts";
 import * as parse from "./values.ts";
 
 /** Every environment variable that Pinstats reads. */

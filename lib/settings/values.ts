@@ -1,8 +1,8 @@
 import { isIP } from "node:net";
 import ipaddr from "ipaddr.js";
-import { type HostRule, parseHostRule } from "../collect/hosts.ts";
-import type { Network } from "../collect/address.ts";
-import { quote, splitList } from "../text.ts";
+import type { Network } from "../net/address.ts";
+import { type HostRule, parseHostRule } from "../net/hosts.ts";
+import { quote, splitList } from "../util/text.ts";
 
 /** Turns a setting's text into its value, or throws an error that says what is expected. */
 export type Parser<T> = (text: string) => T;

@@ -1,4 +1,4 @@
-import { Problem } from "../problem.ts";
+import { Problem } from "../util/problem.ts";
 import { EVERYONE, includesRole, type Role, roleOf, type Site } from "./site.ts";
 
 /** Whether a site exists is its members' business, so others get the same answer as for none. */

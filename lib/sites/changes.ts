@@ -1,7 +1,7 @@
 // What a user can do to a site. Each checks the user's role again in its commit, since roles race.
 import { BUILT_IN_PREFIX, isUserId } from "../auth/users.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
+import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
 import { withdrawIn } from "./invitations.ts";
 import { type MemberRole, roleOf, type Site, type SiteOptions, usersIn, withRole } from "./site.ts";

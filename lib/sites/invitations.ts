@@ -1,12 +1,12 @@
 import { hashPassword } from "../auth/passwords.ts";
 import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
 import type { User } from "../auth/users.ts";
-import { DAY } from "../calendar.ts";
+import { keys } from "../kv/keys.ts";
+import type { Write } from "../kv/write.ts";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
-import { keys } from "../store/keys.ts";
-import type { Write } from "../store/write.ts";
+import { DAY } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import { effectiveRole, requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
 import { includesRole, MAX_MEMBERS, type MemberRole, roleOf, type Site, withRole } from "./site.ts";

@@ -1,7 +1,7 @@
-import { explain } from "../problem.ts";
+import { finishErasure } from "../days/erase.ts";
 import type { Service } from "../service.ts";
-import { finishErasure } from "../store/erase.ts";
 import { isCid, siteSubject, splitSubject, type Subject } from "../subject.ts";
+import { explain } from "../util/problem.ts";
 
 /** Erases what is left of a marked subject, a site's archive included. */
 export function eraseData({ store, archive }: Service, subject: Subject): Promise<void> {

@@ -1,4 +1,4 @@
-import type { HostRule } from "../collect/hosts.ts";
+import type { HostRule } from "../net/hosts.ts";
 
 /** From the lowest to the highest. Each can do all that those before it can. */
 export const ROLES = ["reader", "writer", "admin", "owner"] as const;

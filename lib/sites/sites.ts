@@ -1,12 +1,12 @@
 import { ulid } from "ulid";
-import type { Clock } from "../calendar.ts";
-import { Problem } from "../problem.ts";
-import { Batcher } from "../store/batcher.ts";
-import type { Db } from "../store/db.ts";
-import { markForErasure } from "../store/erase.ts";
-import { keys } from "../store/keys.ts";
-import type { Write } from "../store/write.ts";
+import { markForErasure } from "../days/erase.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import type { Write } from "../kv/write.ts";
 import { siteSubject } from "../subject.ts";
+import { Batcher } from "../util/batcher.ts";
+import type { Clock } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import { noSuchSite, requireRole } from "./access.ts";
 import { EVERYONE, MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site, type SiteOptions } from "./site.ts";
 

@@ -1,11 +1,10 @@
 import { deadLink, hashToken, newToken, sameToken } from "../auth/tokens.ts";
-
-import { DAY } from "../calendar.ts";
+import { keys } from "../kv/keys.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
-import { Problem } from "../problem.ts";
 import type { Service } from "../service.ts";
-import { keys } from "../store/keys.ts";
+import { DAY } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
 import { MAX_SUBSCRIPTIONS, type Site, type Subscription } from "./site.ts";

@@ -1,22 +1,24 @@
 import { encodeTime } from "ulid";
-
-import { keys } from "../store/keys.ts";
-import { type Visit, VISIT_LOG_AGE } from "../store/record.ts";
-import type { Store } from "../store/store.ts";
+import { type LoggedView, VISIT_LOG_AGE } from "../journal/record.ts";
+import { keys } from "../kv/keys.ts";
+import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
 
 /** A page of a site's visit log, newest first. `before` is the id that the previous page ended with. */
 export async function readVisits(
-  { db, folder }: Store,
+  { db, folds }: Store,
   siteId: string,
   { now, before = "~", limit }: { now: number; before?: string; limit: number },
-): Promise<Visit[]> {
+): Promise<LoggedView[]> {
   const subject = siteSubject(siteId);
-  await folder.settle(subject);
+  await folds.settle(subject);
   // KV may still hold expired keys, so the range leaves them out.
   const oldest = encodeTime(now - VISIT_LOG_AGE);
   if (before <= oldest) return [];
   const prefix = keys.visits(subject);
-  const page = await db.page<Visit>({ start: [...prefix, oldest], end: [...prefix, before] }, { limit, reverse: true });
+  const page = await db.page<LoggedView>({ start: [...prefix, oldest], end: [...prefix, before] }, {
+    limit,
+    reverse: true,
+  });
   return page.map(({ value }) => value);
 }

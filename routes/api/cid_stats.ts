@@ -1,14 +1,14 @@
 import * as v from "valibot";
 import { CID_CATEGORIES } from "../../lib/categories.ts";
 import { requireCid } from "../../lib/cid.ts";
-import { Problem } from "../../lib/problem.ts";
 import { cidSource, MAX_CIDS, parseCidList } from "../../lib/reports/source.ts";
 import { cidSubject, sumTotals } from "../../lib/subject.ts";
-import { quote } from "../../lib/text.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { quote } from "../../lib/util/text.ts";
 import * as answers from "../answers.ts";
-import { param } from "../call.ts";
-import { json } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { param } from "../http/call.ts";
+import { json } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { BADGE_ANSWER, badgeQuery, badgeResponse, REPORT_ANSWER, reportQuery, reportResponse } from "./reports.ts";
 
 const NO_CID = "That is no CID.";

@@ -1,12 +1,12 @@
-import { HOUR, MINUTE, secondsLeft } from "../../lib/calendar.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
 import { type Sender, senderOf } from "../../lib/collect/sender.ts";
 import type { HitOutcome } from "../../lib/metrics.ts";
-import { Problem } from "../../lib/problem.ts";
-import { QueueFull } from "../../lib/store/batcher.ts";
-import type { Call } from "../call.ts";
-import { noContent } from "../respond.ts";
-import type { Route } from "../route.ts";
+import { QueueFull } from "../../lib/util/batcher.ts";
+import { HOUR, MINUTE, secondsLeft } from "../../lib/util/calendar.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import type { Call } from "../http/call.ts";
+import { noContent } from "../http/respond.ts";
+import type { Route } from "../http/route.ts";
 
 /** A hit that the pipeline dropped. */
 class Dropped extends Problem {

@@ -1,8 +1,8 @@
 import { MAX_SUBSCRIPTIONS } from "../../lib/sites/site.ts";
 import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
-import { param } from "../call.ts";
-import { noContent } from "../respond.ts";
-import { type Route, route, validate } from "../route.ts";
+import { param } from "../http/call.ts";
+import { noContent } from "../http/respond.ts";
+import { type Route, route, validate } from "../http/route.ts";
 import { email } from "../schemas.ts";
 
 function emailRoute(method: "POST" | "DELETE", act: typeof subscribe, doc: Route["doc"]): Route {

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { builtFile, snippetHtml } from "../../lib/embeds.ts";
-import { baseUrl } from "../call.ts";
-import { respond } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { baseUrl } from "../http/call.ts";
+import { respond } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { choice } from "../schemas.ts";
 
 const tracker = builtFile("tracker.js");

@@ -1,10 +1,10 @@
 import * as v from "valibot";
 import { MAX_API_KEYS } from "../../lib/auth/api_keys.ts";
-import { requireKeyMaker } from "../credentials.ts";
 import * as answers from "../answers.ts";
-import { param } from "../call.ts";
-import { json, noContent } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { param } from "../http/call.ts";
+import { requireKeyMaker } from "../http/credentials.ts";
+import { json, noContent } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { name } from "../schemas.ts";
 
 export const keyRoutes: Route[] = [

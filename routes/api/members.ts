@@ -1,9 +1,9 @@
 import * as v from "valibot";
 import { grantRole, revokeRole, transferSite } from "../../lib/sites/changes.ts";
 import { MAX_MEMBERS, type MemberRole } from "../../lib/sites/site.ts";
-import { param } from "../call.ts";
-import { noContent } from "../respond.ts";
-import { type Route, route, validate } from "../route.ts";
+import { param } from "../http/call.ts";
+import { noContent } from "../http/respond.ts";
+import { type Route, route, validate } from "../http/route.ts";
 import * as schemas from "../schemas.ts";
 
 function roleRoutes(role: MemberRole): Route[] {

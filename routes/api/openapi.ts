@@ -1,8 +1,8 @@
 import { toJsonSchema } from "@valibot/to-json-schema";
 import type * as v from "valibot";
-import type { Access } from "../access.ts";
 import * as answers from "../answers.ts";
-import { type Answer, MAX_BODY_BYTES, type Route } from "../route.ts";
+import type { Access } from "../http/access.ts";
+import { type Answer, MAX_BODY_BYTES, type Route } from "../http/route.ts";
 
 const WHO: Record<Access, string> = {
   anyone: "Anyone may call this.",

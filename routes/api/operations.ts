@@ -1,9 +1,9 @@
 import { sameToken } from "../../lib/auth/tokens.ts";
-import { Problem } from "../../lib/problem.ts";
-import { refuseWhileRestoring } from "../../lib/store/journal.ts";
-import { bearerToken } from "../credentials.ts";
-import { respond } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { refuseWhileRestoring } from "../../lib/journal/journal.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { bearerToken } from "../http/credentials.ts";
+import { respond } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 
 export const operationRoutes: Route[] = [
   route({

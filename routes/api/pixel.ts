@@ -3,10 +3,10 @@ import * as v from "valibot";
 import { cidInUrl, requireCid } from "../../lib/cid.ts";
 import { cidCandidate, siteCandidate } from "../../lib/collect/candidate.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
-import { explain, Problem } from "../../lib/problem.ts";
-import type { Call } from "../call.ts";
-import { respond } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { explain, Problem } from "../../lib/util/problem.ts";
+import type { Call } from "../http/call.ts";
+import { respond } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { acknowledge, dropReason, senderOfCall } from "./door.ts";
 
 /** One transparent pixel. */

@@ -1,14 +1,14 @@
 // What a CID's routes and a site's have in common.
 import * as v from "valibot";
-import { dayOf } from "../../lib/calendar.ts";
 import { resolveRange } from "../../lib/reports/range.ts";
 import { buildReport } from "../../lib/reports/report.ts";
 import type { Source } from "../../lib/reports/source.ts";
 import type { Subject } from "../../lib/subject.ts";
+import { dayOf } from "../../lib/util/calendar.ts";
 import * as answers from "../answers.ts";
-import type { Call } from "../call.ts";
-import { json, respond } from "../respond.ts";
-import type { Answer } from "../route.ts";
+import type { Call } from "../http/call.ts";
+import { json, respond } from "../http/respond.ts";
+import type { Answer } from "../http/route.ts";
 import { categoryList, choice, rangeFields, wholeNumber } from "../schemas.ts";
 
 export const reportQuery = v.object({

@@ -1,6 +1,6 @@
-import { baseUrl } from "../call.ts";
-import { json } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { baseUrl } from "../http/call.ts";
+import { json } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { cidStatsRoutes } from "./cid_stats.ts";
 import { emailRoutes } from "./emails.ts";
 import { snippetRoute, trackerRoute } from "./embeds.ts";

@@ -3,9 +3,9 @@ import { siteCandidate } from "../../lib/collect/candidate.ts";
 import { fieldsOf } from "../../lib/collect/fields.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { includesRole } from "../../lib/sites/site.ts";
-import { bearerOf } from "../credentials.ts";
-import { param } from "../call.ts";
-import { type Route, route } from "../route.ts";
+import { param } from "../http/call.ts";
+import { bearerOf } from "../http/credentials.ts";
+import { type Route, route } from "../http/route.ts";
 import { acknowledge, door, senderOfCall } from "./door.ts";
 
 // Valibot's objects and records leave out a key such as `constructor`, which is a category like any other.

@@ -1,15 +1,14 @@
 import * as v from "valibot";
-import { dayOf } from "../../lib/calendar.ts";
-
 import { resolveRange } from "../../lib/reports/range.ts";
 import { siteSource } from "../../lib/reports/source.ts";
 import { statsByDate } from "../../lib/reports/stats_by_date.ts";
 import { readVisits } from "../../lib/sites/visits.ts";
 import { siteSubject } from "../../lib/subject.ts";
+import { dayOf } from "../../lib/util/calendar.ts";
 import * as answers from "../answers.ts";
-import { baseUrl, type Call, param } from "../call.ts";
-import { json, noContent } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { baseUrl, type Call, param } from "../http/call.ts";
+import { json, noContent } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { categoryList, rangeFields, wholeNumber } from "../schemas.ts";
 import { BADGE_ANSWER, badgeQuery, badgeResponse, REPORT_ANSWER, reportQuery, reportResponse } from "./reports.ts";
 

@@ -3,8 +3,8 @@ import { changeOptions } from "../../lib/sites/changes.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
 import { MAX_SITES_PER_USER, type Site, usersIn } from "../../lib/sites/site.ts";
 import * as answers from "../answers.ts";
-import { json, noContent } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { json, noContent } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 import { siteFields } from "../schemas.ts";
 
 const siteChanges = v.partial(v.strictObject(siteFields));

@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { requireCid } from "../../lib/cid.ts";
 import { cidCandidate } from "../../lib/collect/candidate.ts";
-import { type Route, route } from "../route.ts";
+import { type Route, route } from "../http/route.ts";
 import { acknowledge, door, senderOfCall } from "./door.ts";
 
 const ping = v.object({

@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { readLink, useLink } from "../../lib/accounts/links.ts";
 import { requestLink } from "../../lib/accounts/mailed_links.ts";
-import { networkOf, param } from "../call.ts";
-import type { Route } from "../route.ts";
+import { networkOf, param } from "../http/call.ts";
+import type { Route } from "../http/route.ts";
 import { email } from "../schemas.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { messagePage, page, redirect } from "./page.tsx";

@@ -1,10 +1,10 @@
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { lazy } from "../../lib/lazy.ts";
 import { chartLibrary } from "../../lib/package_files.ts";
-import { respond } from "../respond.ts";
-import { type Route, route } from "../route.ts";
+import { lazy } from "../../lib/util/lazy.ts";
+import { respond } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
 
 const own = (name: string): URL => new URL(`../../lib/browser/${name}`, import.meta.url);
 

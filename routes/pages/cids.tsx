@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { snippetHtml } from "../../lib/embeds.ts";
 import { pastedCids } from "../../lib/pasted_cids.ts";
-import { Problem } from "../../lib/problem.ts";
 import { cidSource, parseCidList } from "../../lib/reports/source.ts";
-import { splitList } from "../../lib/text.ts";
-import { baseUrl, type Call, param } from "../call.ts";
-import { type Route, route } from "../route.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { splitList } from "../../lib/util/text.ts";
+import { baseUrl, type Call, param } from "../http/call.ts";
+import { type Route, route } from "../http/route.ts";
 import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
 import { pageRoute, type Show } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";

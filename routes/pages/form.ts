@@ -1,9 +1,9 @@
 import * as v from "valibot";
-import { explain, Problem } from "../../lib/problem.ts";
-import type { Access, Grants } from "../access.ts";
-import { refuseCrossSite } from "../origins.ts";
-import type { Call } from "../call.ts";
-import { type Route, route, validate } from "../route.ts";
+import { explain, Problem } from "../../lib/util/problem.ts";
+import type { Access, Grants } from "../http/access.ts";
+import type { Call } from "../http/call.ts";
+import { refuseCrossSite } from "../http/origins.ts";
+import { type Route, route, validate } from "../http/route.ts";
 
 /** What a page shows after one of its forms was refused: why, and what had been typed. */
 export interface FormState {

@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { type InvitationLink, joinAs, joinWithNewAccount, readInvitation } from "../../lib/sites/invitations.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
-import { type Call, param } from "../call.ts";
-import type { Route } from "../route.ts";
+import { type Call, param } from "../http/call.ts";
+import type { Route } from "../http/route.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
 import { enter } from "./session.ts";

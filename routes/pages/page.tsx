@@ -1,10 +1,10 @@
 import { STATUS_CODES } from "node:http";
 import type { JSX } from "preact";
 import { render } from "preact-render-to-string";
-import type { Problem } from "../../lib/problem.ts";
-import type { Caller } from "../credentials.ts";
-import type { Call } from "../call.ts";
-import { problemHeaders, respond } from "../respond.ts";
+import type { Problem } from "../../lib/util/problem.ts";
+import type { Call } from "../http/call.ts";
+import type { Caller } from "../http/credentials.ts";
+import { problemHeaders, respond } from "../http/respond.ts";
 import { Layout, type Nav } from "./views/layout.tsx";
 
 const HEADERS = {

@@ -1,8 +1,8 @@
-import { Problem } from "../../lib/problem.ts";
 import type { Service } from "../../lib/service.ts";
-import { dispatcher, type Handler } from "../dispatch.ts";
-import { problemResponse } from "../respond.ts";
-import type { Route } from "../route.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { dispatcher, type Handler } from "../http/dispatch.ts";
+import { problemResponse } from "../http/respond.ts";
+import type { Route } from "../http/route.ts";
 import { accountLinkRoutes } from "./account_links.tsx";
 import { assetRoutes } from "./assets.ts";
 import { cidPageRoutes } from "./cids.tsx";

@@ -1,6 +1,6 @@
 import type { User } from "../../lib/auth/users.ts";
-import type { Call } from "../call.ts";
-import { sessionCookie, sessionToken } from "../cookie.ts";
+import type { Call } from "../http/call.ts";
+import { sessionCookie, sessionToken } from "../http/cookie.ts";
 import { redirect } from "./page.tsx";
 
 async function endSession(call: Call): Promise<void> {

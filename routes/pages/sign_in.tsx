@@ -1,10 +1,8 @@
 import * as v from "valibot";
 import { signIn } from "../../lib/accounts/sign_in.ts";
-
-import { refuseCrossSite } from "../origins.ts";
-import { type Call, networkOf } from "../call.ts";
-
-import { type Route, route } from "../route.ts";
+import { type Call, networkOf } from "../http/call.ts";
+import { refuseCrossSite } from "../http/origins.ts";
+import { type Route, route } from "../http/route.ts";
 import { email } from "../schemas.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { page } from "./page.tsx";

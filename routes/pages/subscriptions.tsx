@@ -1,8 +1,8 @@
 // The pages behind the links in snapshot mail. A GET changes nothing, since mail scanners open links.
 import { deadLink } from "../../lib/auth/tokens.ts";
 import { awaitingConfirmation, confirm, unsubscribe } from "../../lib/sites/subscriptions.ts";
-import { param } from "../call.ts";
-import { type Route, route } from "../route.ts";
+import { param } from "../http/call.ts";
+import { type Route, route } from "../http/route.ts";
 import { pageRoute } from "./form.ts";
 import { messagePage, page } from "./page.tsx";
 import { Form } from "./views/controls.tsx";

@@ -16,7 +16,7 @@ async function fill(path, options, work) {
     );
     if (outcome !== "counted") throw new Error(`A ping was dropped: ${outcome}`);
   });
-  await service.store.folder.settle();
+  await service.store.folds.settle();
   await service.stop();
   kv.close();
 }

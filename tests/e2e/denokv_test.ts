@@ -5,7 +5,6 @@ import { assertKillsLoseNothing, assertThreeInstancesAreExact } from "../support
 import { admin, scratch, startServer, until } from "../support/process.ts";
 import { addressOf, BAFY, cidOf, IPHONE, times } from "../support/samples.ts";
 import { test } from "../support/test.ts";
-
 import { startDenokv } from "./services.ts";
 
 test("three instances on one denokv give exact views, visitors, rate limit and cap", async () => {

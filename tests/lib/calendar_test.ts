@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { dayOf, endOfDay } from "../../lib/calendar.ts";
+import { dayOf, endOfDay } from "../../lib/util/calendar.ts";
 import { test } from "../support/test.ts";
 
 test("a day with no midnight starts when the clocks jump", () => {

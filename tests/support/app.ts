@@ -49,7 +49,7 @@ export async function openApp(env = {}, options = {}) {
 
     /** Every key in the store and its value, as text. The journal is folded first. */
     async dump(prefix = []) {
-      await service.store.folder.settle();
+      await service.store.folds.settle();
       const entries = await Array.fromAsync(service.store.db.list({ prefix }));
       return entries.map(({ key, value }) =>
         `${key.join(" ")} = ${value instanceof Deno.KvU64 ? value.value : JSON.stringify(value)}`

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { NONE, OTHER } from "../../../lib/categories.ts";
 import type { Row } from "../../../lib/reports/tally.ts";
-import { formatCount } from "../../../lib/text.ts";
+import { formatCount } from "../../../lib/util/text.ts";
 import { categoryTitle, valueLabel } from "./labels.ts";
 
 interface Props {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Day } from "../../../lib/calendar.ts";
-import { formatCount } from "../../../lib/text.ts";
+import type { Day } from "../../../lib/util/calendar.ts";
+import { formatCount } from "../../../lib/util/text.ts";
 import { dayLabel } from "./labels.ts";
 
 export interface ChartProps {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import { MIN_PASSWORD_LENGTH } from "../../../lib/auth/passwords.ts";
-import type { Problem } from "../../../lib/problem.ts";
+import type { Problem } from "../../../lib/util/problem.ts";
 
 interface FieldProps {
   label: string;

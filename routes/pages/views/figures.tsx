@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Overview } from "../../../lib/reports/overview.ts";
 import { percentChange } from "../../../lib/reports/range.ts";
-import { countOf, formatCount } from "../../../lib/text.ts";
+import { countOf, formatCount } from "../../../lib/util/text.ts";
 
 function Change({ now, before, days }: { now: number; before: number; days: number }): JSX.Element {
   const change = percentChange(now, before);

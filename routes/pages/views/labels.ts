@@ -1,4 +1,4 @@
-import type { Day } from "../../../lib/calendar.ts";
+import type { Day } from "../../../lib/util/calendar.ts";
 
 const TITLES = new Map([
   ["pageView", "Pages"],

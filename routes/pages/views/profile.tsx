@@ -4,7 +4,7 @@ import type { User } from "../../../lib/auth/users.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Role, Site } from "../../../lib/sites/site.ts";
 import type { Totals } from "../../../lib/subject.ts";
-import { countOf } from "../../../lib/text.ts";
+import { countOf } from "../../../lib/util/text.ts";
 import type { FormState } from "../form.ts";
 import { Card, Copyable, Field, Form, NewPassword, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
 import { dayLabel } from "./labels.ts";

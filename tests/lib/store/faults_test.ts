@@ -142,7 +142,7 @@ test("a fold that dies after any commit shows exact totals, and another instance
       (kind, call) => kind === "commit" && commits++ >= survived ? Promise.reject(new Error("dead")) : call(),
     );
     await using dying = await openApp({}, { kv });
-    isFinished = await dying.service.store.folder.settle().then(() => true, () => false);
+    isFinished = await dying.service.store.folds.settle().then(() => true, () => false);
     assert.ok(survived > 3 || !isFinished);
 
     await using fresh = await openApp({ AUTH: "off" }, { kv: app.kv });

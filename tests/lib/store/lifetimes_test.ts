@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { encodeValue } from "../../../lib/store/values.ts";
+import { encodeValue } from "../../../lib/kv/values.ts";
 import { openApp, testClock } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
 import { scratch } from "../../support/process.ts";

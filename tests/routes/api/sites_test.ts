@@ -186,7 +186,7 @@ test("a delete that dies at any commit leaves the site whole, or the sweep leave
   let cutShort = 0;
   for (let survived = 0;; survived++) {
     const id = await busySite(app);
-    await app.service.store.folder.settle();
+    await app.service.store.folds.settle();
     let commits = 0;
     const kv = intercepted(
       app.kv,

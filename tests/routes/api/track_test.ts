@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import crawlerList from "crawler-user-agents";
-import browsers from "top-user-agents";
 import * as fc from "fast-check";
+import browsers from "top-user-agents";
 import { openApp } from "../../support/app.ts";
 import { tally, totals } from "../../support/client.ts";
 import { addressOf, BAFY, BASE36, CHROME, cidOf, QM, times } from "../../support/samples.ts";

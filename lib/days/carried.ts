@@ -1,0 +1,11 @@
+import type { Totals } from "../subject.ts";
+import type { Day } from "../util/calendar.ts";
+
+/**
+ * The part of a subject's totals that has no days: a CID's imported counts, or a site's days that
+ * retention has deleted. A subject's counters are always this plus the sum of its day rows.
+ */
+export interface Carried extends Totals {
+  /** When it last changed. */
+  day: Day;
+}

@@ -1,0 +1,160 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Metrics } from "../metrics.ts";
+import { withDeadline } from "../util/deadline.ts";
+import { unavailable } from "../util/problem.ts";
+import { decodeEntry } from "./values.ts";
+import { Write } from "./write.ts";
+
+/** Callers are promised an answer within 5 s, whatever the store does. */
+const STORE_TIMEOUT = 4500;
+
+const KEYS_PER_READ = 10;
+const MAX_OVERDUE = 8;
+const PROBE_INTERVAL = 30_000;
+
+/** The number in a counter that `Write.sum` keeps. */
+export function counterOf(entry: Deno.KvEntryMaybe<unknown> | undefined): number {
+  return entry?.value instanceof Deno.KvU64 ? Number(entry.value.value) : 0;
+}
+
+/**
+ * Deno KV behind a deadline: a call that fails or takes too long becomes a 503.
+ *
+ * The KV Connect client sends a call again, for ever, after a network error, even if the first was
+ * applied. So a write that must happen once has to carry a check which fails once it has happened.
+ */
+export class Db {
+  readonly #kv: Deno.Kv;
+  readonly #metrics: Metrics;
+  readonly #timeout: number;
+  #overdue = 0;
+  #nextProbe = 0;
+
+  constructor(kv: Deno.Kv, metrics: Metrics, timeout: number = STORE_TIMEOUT) {
+    this.#kv = kv;
+    this.#metrics = metrics;
+    this.#timeout = timeout;
+  }
+
+  /** How long a caller waits for the store, in ms. */
+  get timeout(): number {
+    return this.#timeout;
+  }
+
+  get<T>(key: Deno.KvKey): Promise<Deno.KvEntryMaybe<T>> {
+    this.#metrics.kvReads++;
+    return this.#guard(() => this.#kv.get<T>(key).then(decodeEntry));
+  }
+
+  /** Any number of keys. Each run of ten is one snapshot. */
+  getMany<T>(keys: readonly Deno.KvKey[]): Promise<Deno.KvEntryMaybe<T>[]> {
+    if (keys.length === 0) return Promise.resolve([]);
+    this.#metrics.kvReads += keys.length;
+    return this.#guard(async () => {
+      const reads: Promise<Deno.KvEntryMaybe<T>[]>[] = [];
+      for (let at = 0; at < keys.length; at += KEYS_PER_READ) {
+        reads.push(this.#kv.getMany<T[]>(keys.slice(at, at + KEYS_PER_READ)));
+      }
+      return (await Promise.all(reads)).flat().map(decodeEntry);
+    });
+  }
+
+  /** The first `limit` entries of a range, at most 500. */
+  async page<T>(
+    selector: Deno.KvListSelector,
+    options: { limit: number; reverse?: boolean },
+  ): Promise<Deno.KvEntry<T>[]> {
+    return (await this.#page<T>(selector, options)).entries;
+  }
+
+  /** A whole range, a page at a time. Pages are not one snapshot. */
+  async *pages<T>(selector: Deno.KvListSelector, limit = 200): AsyncGenerator<Deno.KvEntry<T>[]> {
+    let cursor: string | undefined;
+    while (true) {
+      const page = await this.#page<T>(selector, { limit, cursor });
+      if (page.entries.length > 0) yield page.entries;
+      if (page.entries.length < limit) return;
+      cursor = page.cursor;
+    }
+  }
+
+  async *list<T>(selector: Deno.KvListSelector, pageSize?: number): AsyncGenerator<Deno.KvEntry<T>> {
+    for await (const page of this.pages<T>(selector, pageSize)) yield* page;
+  }
+
+  write(): Write {
+    return new Write(this.#kv.atomic());
+  }
+
+  /** The commit's versionstamp, or undefined if a check failed. After a throw it may still have been applied. */
+  async commit(write: Write): Promise<string | undefined> {
+    const result = await this.#guard(() => this.#send(write));
+    if (!result.ok) {
+      this.#metrics.kvConflicts++;
+      return undefined;
+    }
+    this.#metrics.kvCommits++;
+    this.#metrics.kvWrites += write.mutations;
+    return result.versionstamp;
+  }
+
+  /** Lets `plan` read and fill a write, and commits it. While a check fails, plans again. */
+  async transact<T>(plan: (write: Write) => Promise<T>): Promise<T> {
+    const began = performance.now();
+    for (let attempt = 0; performance.now() - began < this.#timeout; attempt++) {
+      const write = this.write();
+      const result = await plan(write);
+      if (write.mutations === 0 || await this.commit(write)) return result;
+      await sleep(Math.random() * Math.min(2 ** attempt, 50));
+    }
+    throw unavailable("Too many changes to the same data at once.");
+  }
+
+  /** While another process writes to the same file, KV fails a commit that has checks, with nothing applied. */
+  async #send(write: Write): ReturnType<Write["send"]> {
+    for (const began = performance.now();; await sleep(1 + Math.random() * 3)) {
+      try {
+        return await write.send();
+      } catch (error) {
+        const isLocked = error instanceof Error && error.message === "database is locked";
+        if (!isLocked || performance.now() - began > this.#timeout) throw error;
+      }
+    }
+  }
+
+  #page<T>(
+    selector: Deno.KvListSelector,
+    options: { limit: number; reverse?: boolean; cursor?: string },
+  ): Promise<{ entries: Deno.KvEntry<T>[]; cursor: string }> {
+    return this.#guard(async () => {
+      const iterator = this.#kv.list<T>(selector, { ...options, batchSize: options.limit });
+      const entries: Deno.KvEntry<T>[] = [];
+      for await (const entry of iterator) entries.push(decodeEntry(entry));
+      this.#metrics.kvReads += Math.max(1, entries.length);
+      return { entries, cursor: entries.length === options.limit ? iterator.cursor : "" };
+    });
+  }
+
+  /**
+   * A call cannot be cancelled, so during an outage they would pile up. Once several are overdue, new
+   * ones fail at once, until any call returns. An occasional probe covers calls that never do.
+   */
+  #guard<T>(call: () => Promise<T>): Promise<T> {
+    if (this.#overdue >= MAX_OVERDUE) {
+      if (performance.now() < this.#nextProbe) return Promise.reject(unavailable("The store is not answering."));
+      this.#nextProbe = performance.now() + PROBE_INTERVAL;
+    }
+    const work = call().then((result) => {
+      this.#overdue = 0;
+      return result;
+    }, (error: unknown) => {
+      this.#overdue = 0;
+      throw unavailable("The store failed.", error);
+    });
+    return withDeadline(work, this.#timeout, () => {
+      this.#overdue++;
+      this.#nextProbe = performance.now() + PROBE_INTERVAL;
+      return unavailable("The store is not answering.");
+    });
+  }
+}

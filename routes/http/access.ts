@@ -1,0 +1,33 @@
+import { requireRole } from "../../lib/sites/access.ts";
+import type { Role, Site } from "../../lib/sites/site.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { type Call, param } from "./call.ts";
+import { type Caller, callerOf } from "./credentials.ts";
+
+/** Who may call a route, and what its handler then knows. The site is the one of the path's `:id`. */
+export type Grants = Record<Role, { caller: Caller; site: Site }> & {
+  /** Credentials are not looked at. */
+  anyone: unknown;
+  /** Anyone, known by name if they have credentials. */
+  guest: { caller: Caller | undefined };
+  user: { caller: Caller };
+  /** A reader, or anyone if the site is public. */
+  viewer: { caller: Caller | undefined; site: Site };
+};
+
+export type Access = keyof Grants;
+
+async function grant(call: Call, access: Exclude<Access, "anyone">): Promise<Grants[typeof access]> {
+  const caller = await callerOf(call);
+  if (access === "guest") return { caller };
+  const site = access === "user" ? undefined : await call.service.sites.get(param(call, "id"));
+  if (access === "viewer" && site?.public) return { caller, site };
+  if (!caller) throw new Problem(401, "This needs an API key or a JWT in an Authorization: Bearer header.");
+  if (access === "user") return { caller };
+  return { caller, site: requireRole(site, caller.userId, access === "viewer" ? "reader" : access) };
+}
+
+/** Throws 401 without credentials, 404 for one who is no member, and 403 for too low a role. */
+export function authorize<A extends Access>(call: Call, access: A): Promise<Grants[A]> | undefined {
+  return access === "anyone" ? undefined : grant(call, access as Exclude<Access, "anyone">) as Promise<Grants[A]>;
+}

@@ -1,0 +1,62 @@
+import { API_KEY_PREFIX } from "../../lib/auth/api_keys.ts";
+import type { User } from "../../lib/auth/users.ts";
+import { EVERYONE } from "../../lib/sites/site.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import type { Call } from "./call.ts";
+import { sessionToken } from "./cookie.ts";
+import { listedOrigin, refuseCrossSite } from "./origins.ts";
+
+export interface Caller {
+  userId: string;
+  by: "jwt" | "key" | "cookie" | "nothing";
+  /** Set for a caller with a cookie. */
+  account?: User;
+}
+
+export function bearerToken({ request }: Call): string | undefined {
+  const header = request.headers.get("authorization");
+  // A browser sends Basic credentials by itself, to a proxy that has asked for them.
+  if (header === null || /^Basic /i.test(header)) return undefined;
+  const token = /^Bearer +(.+)$/i.exec(header)?.[1];
+  if (token === undefined) throw new Problem(401, "The Authorization header must be Bearer, a space, and the token.");
+  return token;
+}
+
+/** The caller that `Authorization` names. Bad credentials are a 401, never the same as none. */
+export async function bearerOf(call: Call): Promise<Caller | undefined> {
+  const { apiKeys, verifyJwt, settings } = call.service;
+  const token = bearerToken(call);
+  if (token === undefined) return undefined;
+  if (!settings.auth) return { userId: EVERYONE, by: "nothing" };
+  if (token.startsWith(API_KEY_PREFIX)) {
+    const userId = await apiKeys.userIdOf(token);
+    // A key that was made under AUTH=off must not stay all-powerful.
+    if (userId && userId !== EVERYONE) return { userId, by: "key" };
+    throw new Problem(401, "The API key is unknown or has been revoked.");
+  }
+  if (verifyJwt) return { userId: await verifyJwt(token), by: "jwt" };
+  throw new Problem(401, "The token is no API key, and this service takes no JWTs.");
+}
+
+/** Undefined for a caller with no credentials. */
+export async function callerOf(call: Call): Promise<Caller | undefined> {
+  const { settings, sessions } = call.service;
+  if (!settings.auth) {
+    if (!listedOrigin(call)) refuseCrossSite(call);
+    return { userId: EVERYONE, by: "nothing" };
+  }
+  const bearer = await bearerOf(call);
+  if (bearer) return bearer;
+  const token = sessionToken(call);
+  const account = token && await sessions.userOf(token);
+  if (!account) return undefined;
+  refuseCrossSite(call);
+  return { userId: account.id, by: "cookie", account };
+}
+
+/** A key that could make keys would outlive its own revocation. */
+export function requireKeyMaker({ by, userId }: Caller): string {
+  if (by === "key") throw new Problem(403, "An API key cannot create another. Use a JWT or the profile page.");
+  if (by === "nothing") throw new Problem(403, "With AUTH=off there are no API keys.");
+  return userId;
+}
