@@ -4,6 +4,7 @@ import { Sessions } from "./auth/sessions.ts";
 import { Throttle } from "./auth/throttle.ts";
 import { Users } from "./auth/users.ts";
 import { Collector } from "./collect/collector.ts";
+import type { Db } from "./kv/db.ts";
 import { Mailer } from "./mail/mailer.ts";
 import { Metrics } from "./metrics.ts";
 import { History } from "./reports/history.ts";
@@ -21,6 +22,7 @@ export interface Service {
   clock: Clock;
   log: Log;
   metrics: Metrics;
+  db: Db;
   store: Store;
   collector: Collector;
   history: History;
@@ -61,6 +63,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     clock,
     log,
     metrics,
+    db: store.db,
     store,
     collector: new Collector(store, { settings, clock }),
     history: new History(store.days, archive),

@@ -1,10 +1,20 @@
+import type { ApiKeys } from "../auth/api_keys.ts";
 import { hashPassword } from "../auth/passwords.ts";
 import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
-import type { User } from "../auth/users.ts";
+import type { User, Users } from "../auth/users.ts";
+import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import type { Service } from "../service.ts";
 import { EVERYONE, ownerOf, withRole } from "../sites/site.ts";
-import { DAY, HOUR } from "../util/calendar.ts";
+import type { Sites } from "../sites/sites.ts";
+import { type Clock, DAY, HOUR } from "../util/calendar.ts";
+
+export interface LinkParts {
+  db: Db;
+  users: Users;
+  apiKeys: ApiKeys;
+  sites: Sites;
+  clock: Clock;
+}
 
 /** A one-time link whose holder may set the password of one address. */
 export interface Link {
@@ -21,8 +31,8 @@ export interface Link {
 const AGES = { verify: DAY, reset: HOUR, invite: 7 * DAY };
 
 /** Gives the link's path. */
-export async function issueLink(service: Service, asked: Pick<Link, "purpose" | "email" | "siteId">): Promise<string> {
-  const { store: { db }, users, clock } = service;
+export async function issueLink(parts: LinkParts, asked: Pick<Link, "purpose" | "email" | "siteId">): Promise<string> {
+  const { db, users, clock } = parts;
   const token = newToken();
   const expireIn = AGES[asked.purpose];
   const link: Link = {
@@ -35,19 +45,19 @@ export async function issueLink(service: Service, asked: Pick<Link, "purpose" | 
 }
 
 /** Looks at a link without using it up: mail scanners open links too. */
-export async function readLink({ store, users, clock }: Service, token: string): Promise<Deno.KvEntry<Link>> {
-  const entry = await store.db.get<Link>(keys.link(hashToken(token)));
+export async function readLink({ db, users, clock }: LinkParts, token: string): Promise<Deno.KvEntry<Link>> {
+  const entry = await db.get<Link>(keys.link(hashToken(token)));
   if (entry.versionstamp === null || entry.value.expires <= clock()) throw deadLink();
   if (((await users.byEmail(entry.value.email))?.generation ?? 0) !== entry.value.generation) throw deadLink();
   return entry;
 }
 
 /** Creates the account, or resets it: then whoever had it loses its sessions and its API keys. */
-export async function useLink(service: Service, token: string, newPassword: string): Promise<User> {
-  const { store, users, apiKeys, sites } = service;
-  const { key, value: link } = await readLink(service, token);
+export async function useLink(parts: LinkParts, token: string, newPassword: string): Promise<User> {
+  const { db, users, apiKeys, sites } = parts;
+  const { key, value: link } = await readLink(parts, token);
   const password = await hashPassword(newPassword);
-  return await store.db.transact(async (write) => {
+  return await db.transact(async (write) => {
     const existing = await users.byEmail(link.email, write);
     if (existing?.password.salt === password.salt) return existing;
     if ((existing?.generation ?? 0) !== link.generation) throw deadLink();

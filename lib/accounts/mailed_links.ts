@@ -1,10 +1,17 @@
-import type { Quota } from "../auth/throttle.ts";
-import { requireMailer } from "../mail/mailer.ts";
+import type { Quota, Throttle } from "../auth/throttle.ts";
+import { type Mailer, requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT } from "../mail/quotas.ts";
-import type { Service } from "../service.ts";
+import type { Settings } from "../settings/settings.ts";
 import { HOUR } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
-import { issueLink } from "./links.ts";
+import { issueLink, type LinkParts } from "./links.ts";
+
+interface Parts extends LinkParts {
+  settings: Settings;
+  mailer: Mailer | undefined;
+  throttle: Throttle;
+  inBackground(event: string, work: Promise<void>): Promise<void>;
+}
 
 const BY_NETWORK: Quota = { name: "account mail", limit: 10, window: HOUR, refusal: "Too many requests for mail" };
 
@@ -19,11 +26,11 @@ interface Asked {
 
 const IGNORE = "If you did not ask for this, ignore this mail and nothing changes.";
 
-async function send(service: Service, { purpose, email }: Asked): Promise<void> {
-  const mailer = requireMailer(service.mailer);
-  const exists = await service.users.byEmail(email) !== undefined;
+async function send(parts: Parts, { purpose, email }: Asked): Promise<void> {
+  const mailer = requireMailer(parts.mailer);
+  const exists = await parts.users.byEmail(email) !== undefined;
   if (purpose === "reset" && !exists) return;
-  const url = mailer.publicUrl + await issueLink(service, { purpose: exists ? "reset" : "verify", email });
+  const url = mailer.publicUrl + await issueLink(parts, { purpose: exists ? "reset" : "verify", email });
   const notice = !exists
     ? {
       subject: "Verify your address for Pinstats",
@@ -44,15 +51,15 @@ async function send(service: Service, { purpose, email }: Asked): Promise<void> 
  * Mails a link that verifies an address or resets its password. All that depends on whether the
  * account exists happens after the answer, so that neither the answer nor its time tells.
  */
-export async function requestLink(service: Service, asked: Asked): Promise<void> {
-  requireMailer(service.mailer);
-  if (service.settings.signup !== "open") {
+export async function requestLink(parts: Parts, asked: Asked): Promise<void> {
+  requireMailer(parts.mailer);
+  if (parts.settings.signup !== "open") {
     if (asked.purpose === "verify") throw new Problem(403, "Accounts here are by invitation.");
-    if (!await service.users.any()) return;
+    if (!await parts.users.any()) return;
   }
-  await service.throttle.take([BY_NETWORK, asked.network], [
+  await parts.throttle.take([BY_NETWORK, asked.network], [
     BY_RECIPIENT,
     asked.email,
   ]);
-  service.inBackground("account mail failed", send(service, asked));
+  parts.inBackground("account mail failed", send(parts, asked));
 }

@@ -1,9 +1,15 @@
 import { hashPassword, verifyPassword } from "../auth/passwords.ts";
-import type { Quota, Use } from "../auth/throttle.ts";
-import type { User } from "../auth/users.ts";
-import type { Service } from "../service.ts";
+import type { Quota, Throttle, Use } from "../auth/throttle.ts";
+import type { User, Users } from "../auth/users.ts";
+import type { Db } from "../kv/db.ts";
 import { MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
+
+interface Parts {
+  db: Db;
+  users: Users;
+  throttle: Throttle;
+}
 
 const quota = (name: string, limit: number): Quota => ({
   name,
@@ -26,7 +32,7 @@ interface Attempt {
 
 /** The account, if the password is its own. An unknown address takes the same time. */
 async function accountOf(
-  { users, throttle }: Service,
+  { users, throttle }: Parts,
   { email, password, network }: Attempt,
 ): Promise<User | undefined> {
   // A service without accounts lets a stranger write nothing, not even a throttle's counter.
@@ -40,24 +46,24 @@ async function accountOf(
   return user;
 }
 
-export async function signIn(service: Service, attempt: Attempt): Promise<User> {
-  const user = await accountOf(service, attempt);
+export async function signIn(parts: Parts, attempt: Attempt): Promise<User> {
+  const user = await accountOf(parts, attempt);
   if (!user) throw new Problem(403, "The email address or the password is wrong.");
   return user;
 }
 
 /** Ends all of the account's sessions, and keeps its API keys. */
-export async function changePassword(service: Service, attempt: Attempt, newPassword: string): Promise<User> {
-  const account = await accountOf(service, attempt);
+export async function changePassword(parts: Parts, attempt: Attempt, newPassword: string): Promise<User> {
+  const account = await accountOf(parts, attempt);
   if (!account) throw new Problem(403, "The current password is wrong.");
   const { id, generation } = account;
   const password = await hashPassword(newPassword);
-  return await service.store.db.transact(async (write) => {
-    const user = await service.users.byId(id, write);
+  return await parts.db.transact(async (write) => {
+    const user = await parts.users.byId(id, write);
     if (user?.password.salt === password.salt) return user;
     if (user?.generation !== generation) {
       throw new Problem(409, "The password has just been changed from somewhere else.");
     }
-    return service.users.setPassword(write, user, password);
+    return parts.users.setPassword(write, user, password);
   });
 }

@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
+import type { Salts } from "../journal/salts.ts";
+import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import type { Store } from "../store.ts";
 import { type Clock, secondsLeft } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 
@@ -17,11 +18,11 @@ export type Use = [quota: Quota, who: string];
 
 /** Limits on rare actions, such as sign-in and mail. They hold across instances, and store no one's name. */
 export class Throttle {
-  readonly #store: Store;
+  readonly #store: { db: Db; salts: Salts };
   readonly #clock: Clock;
   readonly #siteSalt: string;
 
-  constructor(store: Store, { clock, siteSalt }: { clock: Clock; siteSalt: string }) {
+  constructor(store: { db: Db; salts: Salts }, { clock, siteSalt }: { clock: Clock; siteSalt: string }) {
     this.#store = store;
     this.#clock = clock;
     this.#siteSalt = siteSalt;

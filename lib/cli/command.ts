@@ -1,5 +1,8 @@
 import { resolve } from "node:path";
-import type { Service } from "../service.ts";
+import type { LinkParts } from "../accounts/links.ts";
+import type { JobParts } from "../jobs/jobs.ts";
+
+export type CommandParts = JobParts & LinkParts;
 
 export interface Input {
   operands: string[];
@@ -17,7 +20,7 @@ export interface Command {
   options?: Record<string, { type: "string" | "boolean" }>;
   /** The others refuse a `KV_PATH` with no file, which is more likely a slip than an empty store. */
   mayCreateStore?: true;
-  run(service: Service, input: Input): Promise<void>;
+  run(parts: CommandParts, input: Input): Promise<void>;
 }
 
 /** A task runs in the project's folder, but its user means the one that they are in. */

@@ -14,8 +14,8 @@ export const invite: Command = {
   operands: [1, 1],
   options: { site: { type: "string" } },
   mayCreateStore: true,
-  async run(service, { operands: [address = ""], options }): Promise<void> {
-    const { settings, sites } = service;
+  async run(parts, { operands: [address = ""], options }): Promise<void> {
+    const { settings, sites } = parts;
     const email = parseEmail(address);
     if (!email) throw new Error(`${quote(address)} is not an email address`);
     if (settings.headless) throw new Error("HEADLESS is on, so there is no page for the link to open");
@@ -28,7 +28,7 @@ export const invite: Command = {
     }
     console.log(
       (settings.publicUrl ?? localUrl(settings.listen)) +
-        await issueLink(service, { purpose: "invite", email, siteId }),
+        await issueLink(parts, { purpose: "invite", email, siteId }),
     );
   },
 };

@@ -11,7 +11,7 @@ export const jobs: Command = {
 
 A job that is running elsewhere is waited for.`,
   operands: [0, 1],
-  async run(service, { operands: [name] }): Promise<void> {
+  async run(parts, { operands: [name] }): Promise<void> {
     const chosen = JOBS.filter((job) => name === undefined || job.name === name.toLowerCase());
     if (chosen.length === 0) {
       throw new Error(`There is no job ${quote(name ?? "")}; there are ${JOBS.map((job) => job.name).join(", ")}`);
@@ -19,7 +19,7 @@ A job that is running elsewhere is waited for.`,
     const failed: string[] = [];
     for (const job of chosen) {
       const timer = setInterval(() => console.error(`… ${job.name} is still running`), 5000);
-      await runJob(service, job, { wait: true }).then(() => console.log(`${job.name}: done`), (error: unknown) => {
+      await runJob(parts, job, { wait: true }).then(() => console.log(`${job.name}: done`), (error: unknown) => {
         console.error(`${job.name}: ${explain(error)}`);
         failed.push(job.name);
       });

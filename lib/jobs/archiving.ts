@@ -3,11 +3,19 @@ import type { Carried } from "../days/carried.ts";
 import { dayOfRow, type DayRow, listRows, partKeys, type StoredDay } from "../days/day_rows.ts";
 import { keys } from "../kv/keys.ts";
 import type { Write } from "../kv/write.ts";
-import type { Service } from "../service.ts";
+import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
+import type { Store } from "../store.ts";
 import { siteSubject, sumTotals } from "../subject.ts";
-import { addDays, type Day, dayOf, MINUTE } from "../util/calendar.ts";
-import { forEachSite } from "./each_site.ts";
+import { addDays, type Clock, type Day, dayOf, MINUTE } from "../util/calendar.ts";
+import { type EachSiteParts, forEachSite } from "./each_site.ts";
+
+export interface ArchivingParts extends EachSiteParts {
+  store: Store;
+  archive: Archive | undefined;
+  settings: Settings;
+  clock: Clock;
+}
 
 /** Days up to these need no more looking at. */
 export interface ArchiveProgress {
@@ -25,18 +33,18 @@ const earlier = (a: Day, b: Day): Day => a < b ? a : b;
 
 /** Moves one site's closed days on: first to the archive, then out of KV. */
 class SiteDays {
-  readonly #service: Service;
+  readonly #parts: ArchivingParts;
   readonly #site: Site;
   readonly #signal: AbortSignal;
 
-  constructor(service: Service, { site, signal }: { site: Site; signal: AbortSignal }) {
-    this.#service = service;
+  constructor(parts: ArchivingParts, { site, signal }: { site: Site; signal: AbortSignal }) {
+    this.#parts = parts;
     this.#site = site;
     this.#signal = signal;
   }
 
   async run(): Promise<void> {
-    const { archive, settings: { retentionDays }, store: { db }, clock } = this.#service;
+    const { archive, settings: { retentionDays }, store: { db }, clock } = this.#parts;
     const lastClosedIn = (timeZone: string): Day => addDays(dayOf(clock() - GRACE, timeZone), -1);
     const [closed, final] = [lastClosedIn(this.#site.timeZone), lastClosedIn(LAST_ZONE)];
     const key = keys.archiveProgress(this.#site.id);
@@ -63,7 +71,7 @@ class SiteDays {
   async *#rows(after: Day, through: Day): AsyncGenerator<Deno.KvEntry<DayRow>> {
     if (after >= through) return;
     const range = { startDate: addDays(after, 1), endDate: through };
-    for await (const row of listRows(this.#service.store.db, siteSubject(this.#site.id), range)) {
+    for await (const row of listRows(this.#parts.store.db, siteSubject(this.#site.id), range)) {
       this.#signal.throwIfAborted();
       yield row;
     }
@@ -83,7 +91,7 @@ class SiteDays {
     row: Deno.KvEntry<DayRow>,
     then: (write: Write, day: StoredDay) => void,
   ): Promise<void> {
-    const { store, sites, log } = this.#service;
+    const { store, sites, log } = this.#parts;
     const day = await store.days.reread(siteSubject(this.#site.id), row, () => true);
     if (!day) return;
     const hash = await archive.save(this.#site.id, day);
@@ -100,7 +108,7 @@ class SiteDays {
   }
 
   async #delete({ key }: Deno.KvEntry<DayRow>): Promise<void> {
-    const { store: { db }, clock } = this.#service;
+    const { store: { db }, clock } = this.#parts;
     const subject = siteSubject(this.#site.id);
     await this.#commit(async (write) => {
       const [row, carried] = await Promise.all([db.get<DayRow>(key), db.get<Carried>(keys.carried(subject))]);
@@ -113,7 +121,7 @@ class SiteDays {
 
   /** Commits only while the site exists, so that a deleted one gets no key back. */
   async #commit(plan: (write: Write) => unknown): Promise<void> {
-    await this.#service.sites.update(this.#site.id, async (site, write) => {
+    await this.#parts.sites.update(this.#site.id, async (site, write) => {
       await plan(write);
       return site;
     });
@@ -121,8 +129,8 @@ class SiteDays {
 }
 
 /** With neither `ARCHIVE_URL` nor `RETENTION_DAYS` it does nothing. */
-export async function archiveDays(service: Service, signal: AbortSignal): Promise<void> {
-  if (!service.archive && service.settings.retentionDays === undefined) return;
-  await service.store.folds.settle();
-  await forEachSite(service, signal, (site) => new SiteDays(service, { site, signal }).run());
+export async function archiveDays(parts: ArchivingParts, signal: AbortSignal): Promise<void> {
+  if (!parts.archive && parts.settings.retentionDays === undefined) return;
+  await parts.store.folds.settle();
+  await forEachSite(parts, signal, (site) => new SiteDays(parts, { site, signal }).run());
 }

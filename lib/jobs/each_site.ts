@@ -1,18 +1,24 @@
-import type { Service } from "../service.ts";
 import type { Site } from "../sites/site.ts";
+import type { Sites } from "../sites/sites.ts";
+import type { Log } from "../util/log.ts";
 import { explain } from "../util/problem.ts";
 import { countOf } from "../util/text.ts";
+
+export interface EachSiteParts {
+  sites: Sites;
+  log: Log;
+}
 
 const AT_ONCE = 8;
 
 /** Runs `work` for every site, a page at a time. One that fails holds up no other, and fails the run at its end. */
 export async function forEachSite(
-  service: Service,
+  parts: EachSiteParts,
   signal: AbortSignal,
   work: (site: Site) => Promise<void>,
 ): Promise<void> {
   const sites = (async function* (): AsyncGenerator<Site> {
-    for await (const page of service.sites.pages()) yield* page;
+    for await (const page of parts.sites.pages()) yield* page;
   })();
   let failures = 0;
   let first: unknown;
@@ -20,7 +26,7 @@ export async function forEachSite(
     for await (const site of sites) {
       if (signal.aborted) return;
       await work(site).catch((error: unknown) => {
-        if (failures++ < 10) service.log("warn", "job failed for a site", { site: site.id, error: explain(error) });
+        if (failures++ < 10) parts.log("warn", "job failed for a site", { site: site.id, error: explain(error) });
         first ??= error;
       });
     }

@@ -1,17 +1,29 @@
 import { hash } from "node:crypto";
+import type { Archive } from "../archive/archive.ts";
 import { keys } from "../kv/keys.ts";
 import type { Mailer } from "../mail/mailer.ts";
+import type { History } from "../reports/history.ts";
 import { previousRange } from "../reports/range.ts";
 import { buildReport } from "../reports/report.ts";
 import { type Snapshot, snapshotMail } from "../reports/snapshot.tsx";
-import type { Service } from "../service.ts";
+import type { Settings } from "../settings/settings.ts";
 import { sitePath } from "../sites/paths.ts";
 import type { Site, Subscription } from "../sites/site.ts";
 import { unsubscribeUrl } from "../sites/subscriptions.ts";
+import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
-import { addDays, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
 import type { ArchiveProgress } from "./archiving.ts";
-import { forEachSite } from "./each_site.ts";
+import { type EachSiteParts, forEachSite } from "./each_site.ts";
+
+export interface SnapshotParts extends EachSiteParts {
+  store: Store;
+  history: History;
+  archive: Archive | undefined;
+  mailer: Mailer | undefined;
+  settings: Settings;
+  clock: Clock;
+}
 
 /** How far one address has been mailed. */
 interface Progress {
@@ -29,7 +41,7 @@ const retryDelay = (failures: number): number => Math.min(12 * HOUR, (2 ** (fail
 
 /** Undefined for a day that retention has deleted, which would read as zeros. */
 async function snapshotOf(
-  { history, settings, store, archive }: Service,
+  { history, settings, store, archive }: SnapshotParts,
   site: Site,
   day: Day,
 ): Promise<Snapshot | undefined> {
@@ -57,33 +69,33 @@ interface Delivery {
 }
 
 /** A day is recorded after its mail is sent, so a crash between the two repeats the mail, with the same id. */
-async function mailDueDays(service: Service, { site, subscription, mailer, signal }: Delivery): Promise<void> {
+async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, signal }: Delivery): Promise<void> {
   const { address, token, since } = subscription;
   if (since === undefined) return;
-  const now = service.clock();
+  const now = parts.clock();
   const key = keys.mailed(site.id, address);
-  let progress = (await service.store.db.get<Progress>(key)).value ??
+  let progress = (await parts.store.db.get<Progress>(key)).value ??
     { through: addDays(dayOf(since, site.timeZone), -1), failures: 0, retryAt: 0 };
   if (progress.retryAt > now) return;
 
   const isSubscribed = (current: Site | undefined): boolean =>
     !!current?.subscriptions.some((each) => each.token === token);
   const record = (next: Progress): Promise<Site> =>
-    service.sites.update(site.id, (current, write) => {
+    parts.sites.update(site.id, (current, write) => {
       if (isSubscribed(current)) write.set(key, progress = next);
       return current;
     });
 
   const today = dayOf(now, site.timeZone);
   for (let day = addDays(today, -CATCH_UP_DAYS); day < today && !signal.aborted; day = addDays(day, 1)) {
-    const snapshot = day > progress.through && await snapshotOf(service, site, day);
+    const snapshot = day > progress.through && await snapshotOf(parts, site, day);
     if (!snapshot) continue;
     const mail = snapshotMail(snapshot, {
       to: address,
       id: hash("sha256", `${token} ${day}`).slice(0, 32),
       unsubscribeUrl: unsubscribeUrl(mailer, site, subscription),
     });
-    if (!isSubscribed(await service.sites.get(site.id))) return;
+    if (!isSubscribed(await parts.sites.get(site.id))) return;
     await mailer.send(mail).catch(async (error: unknown) => {
       const failures = progress.failures + 1;
       await record({ through: progress.through, failures, retryAt: now + retryDelay(failures) });
@@ -94,13 +106,13 @@ async function mailDueDays(service: Service, { site, subscription, mailer, signa
 }
 
 /** Mails each confirmed address the days that have ended in its site's time zone since its last mail. */
-export async function sendSnapshots(service: Service, signal: AbortSignal): Promise<void> {
-  const { mailer } = service;
+export async function sendSnapshots(parts: SnapshotParts, signal: AbortSignal): Promise<void> {
+  const { mailer } = parts;
   if (!mailer) return;
-  await forEachSite(service, signal, async (site) => {
+  await forEachSite(parts, signal, async (site) => {
     const errors: unknown[] = [];
     for (const subscription of site.subscriptions) {
-      await mailDueDays(service, { site, subscription, mailer, signal }).catch((error: unknown) => errors.push(error));
+      await mailDueDays(parts, { site, subscription, mailer, signal }).catch((error: unknown) => errors.push(error));
     }
     if (errors.length > 0) throw errors[0];
   });

@@ -1,12 +1,19 @@
 import { OTHER } from "../categories.ts";
-import type { Service } from "../service.ts";
+import type { Store } from "../store.ts";
 import { sumTotals, type Totals } from "../subject.ts";
-import { addDays, type Day, dayOf, type DayRange } from "../util/calendar.ts";
+import { addDays, type Clock, type Day, dayOf, type DayRange } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { quote } from "../util/text.ts";
+import type { History } from "./history.ts";
 import { previousRange, resolveRange } from "./range.ts";
 import { buildReport, buildSeries, type Report } from "./report.ts";
 import type { Source } from "./source.ts";
+
+interface Parts {
+  history: History;
+  store: Store;
+  clock: Clock;
+}
 
 export interface OverviewQuery extends Partial<DayRange> {
   /** A range that ends today, in place of the two dates. */
@@ -30,7 +37,7 @@ export const TOP_VALUES = 10;
 const VALUES_IN_DEPTH = 100;
 
 export async function loadOverview(
-  { history, store, clock }: Service,
+  { history, store, clock }: Parts,
   source: Source,
   query: OverviewQuery,
 ): Promise<Overview> {

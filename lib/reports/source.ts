@@ -1,7 +1,8 @@
 import { BUILT_IN_CATEGORIES } from "../categories.ts";
 import { requireCid } from "../cid.ts";
-import type { Service } from "../service.ts";
+import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
+import type { Store } from "../store.ts";
 import { cidSubject, siteSubject, type Subject } from "../subject.ts";
 import { Problem } from "../util/problem.ts";
 import { splitList } from "../util/text.ts";
@@ -26,11 +27,11 @@ export function parseCidList(list: string): Map<string, string> {
   return new Map([...spellings].map((spelling) => [spelling, requireCid(spelling)]));
 }
 
-export function cidSource({ settings }: Service, cids: Iterable<string>): Source {
+export function cidSource({ settings }: { settings: Settings }, cids: Iterable<string>): Source {
   return { subjects: [...new Set(cids)].map(cidSubject), timeZone: "UTC", categories: settings.cidBreakdowns };
 }
 
-export async function siteSource({ store }: Service, { id, timeZone }: Site): Promise<Source> {
+export async function siteSource({ store }: { store: Store }, { id, timeZone }: Site): Promise<Source> {
   const subject = siteSubject(id);
   return {
     subjects: [subject],

@@ -1,10 +1,14 @@
 // What a user can do to a site. Each checks the user's role again in its commit, since roles race.
 import { BUILT_IN_PREFIX, isUserId } from "../auth/users.ts";
-import type { Service } from "../service.ts";
+import type { Settings } from "../settings/settings.ts";
 import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
-import { withdrawIn } from "./invitations.ts";
+import { type InvitationParts, withdrawIn } from "./invitations.ts";
 import { type MemberRole, roleOf, type Site, type SiteOptions, usersIn, withRole } from "./site.ts";
+
+interface Parts extends InvitationParts {
+  settings: Settings;
+}
 
 interface Change {
   siteId: string;
@@ -17,7 +21,7 @@ interface MemberChange extends Change {
 }
 
 export function changeOptions(
-  { sites }: Service,
+  { sites }: Parts,
   { siteId, by }: Change,
   options: Partial<SiteOptions>,
 ): Promise<Site> {
@@ -25,7 +29,7 @@ export function changeOptions(
 }
 
 /** Refuses an id that nobody can sign in with, so that a typing slip cannot give a site away for good. */
-async function requireKnownUser({ users, settings }: Service, userId: string): Promise<void> {
+async function requireKnownUser({ users, settings }: Parts, userId: string): Promise<void> {
   // Any other id may be the `sub` of a token, where tokens are taken.
   const isKnown = userId.startsWith(BUILT_IN_PREFIX) ? await users.byId(userId) : settings.jwt || !settings.auth;
   if (!isKnown) throw new Problem(400, "No user has that id. A user's id is on their profile page.");
@@ -33,14 +37,14 @@ async function requireKnownUser({ users, settings }: Service, userId: string): P
 
 /** Also withdraws the user's open invitation, with which they could undo the change. */
 async function changeMember(
-  service: Service,
+  parts: Parts,
   { siteId, userId }: MemberChange,
   change: (site: Site) => Site,
 ): Promise<void> {
-  const account = isUserId(userId) ? await service.users.byId(userId) : undefined;
-  await service.sites.update(siteId, async (site, write) => {
+  const account = isUserId(userId) ? await parts.users.byId(userId) : undefined;
+  await parts.sites.update(siteId, async (site, write) => {
     const changed = change(site);
-    if (account && changed !== site) await withdrawIn(service, write, { siteId, email: account.email });
+    if (account && changed !== site) await withdrawIn(parts, write, { siteId, email: account.email });
     return changed;
   });
 }
@@ -50,18 +54,18 @@ function refuseOwner(site: Site, userId: string): void {
   throw new Problem(409, "The owner cannot be removed or given another role. Transfer the site first.");
 }
 
-export async function grantRole(service: Service, asked: MemberChange, role: MemberRole): Promise<void> {
-  await requireKnownUser(service, asked.userId);
-  await changeMember(service, asked, (site) => {
+export async function grantRole(parts: Parts, asked: MemberChange, role: MemberRole): Promise<void> {
+  await requireKnownUser(parts, asked.userId);
+  await changeMember(parts, asked, (site) => {
     refuseOwner(requireRole(site, asked.by, "admin"), asked.userId);
     return withRole(site, asked.userId, role);
   });
 }
 
 /** Removes a user who has `role`; without one, whatever their role is. Anyone may remove themselves. */
-export function revokeRole(service: Service, asked: MemberChange, role?: MemberRole): Promise<void> {
+export function revokeRole(parts: Parts, asked: MemberChange, role?: MemberRole): Promise<void> {
   const { by, userId } = asked;
-  return changeMember(service, asked, (site) => {
+  return changeMember(parts, asked, (site) => {
     refuseOwner(requireRole(site, by, by === userId ? "reader" : "admin"), userId);
     const held = roleOf(site, userId);
     // A 204 here would let the caller believe that this user has lost access.
@@ -71,9 +75,9 @@ export function revokeRole(service: Service, asked: MemberChange, role?: MemberR
 }
 
 /** The former owner becomes an admin. */
-export async function transferSite(service: Service, asked: MemberChange): Promise<void> {
-  await requireKnownUser(service, asked.userId);
-  await changeMember(service, asked, (site) => {
+export async function transferSite(parts: Parts, asked: MemberChange): Promise<void> {
+  await requireKnownUser(parts, asked.userId);
+  await changeMember(parts, asked, (site) => {
     const [owner] = usersIn(requireRole(site, asked.by, "owner"), "owner");
     return withRole(owner === undefined ? site : withRole(site, owner, "admin"), asked.userId, "owner");
   });

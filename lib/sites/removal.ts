@@ -1,19 +1,29 @@
+import type { Archive } from "../archive/archive.ts";
 import { finishErasure } from "../days/erase.ts";
-import type { Service } from "../service.ts";
+import type { Store } from "../store.ts";
 import { isCid, siteSubject, splitSubject, type Subject } from "../subject.ts";
+import type { Log } from "../util/log.ts";
 import { explain } from "../util/problem.ts";
+import type { Sites } from "./sites.ts";
+
+export interface RemovalParts {
+  store: Store;
+  sites: Sites;
+  archive: Archive | undefined;
+  log: Log;
+}
 
 /** Erases what is left of a marked subject, a site's archive included. */
-export function eraseData({ store, archive }: Service, subject: Subject): Promise<void> {
+export function eraseData({ store, archive }: RemovalParts, subject: Subject): Promise<void> {
   return finishErasure(store, subject, async () => {
     if (!isCid(subject)) await archive?.removeSite(splitSubject(subject)[1]);
   });
 }
 
 /** Deletes a site and its data. What cannot be erased now, the `sweep` job erases. */
-export async function deleteSite(service: Service, { id, by }: { id: string; by: string }): Promise<void> {
-  await service.sites.remove(id, by);
-  await eraseData(service, siteSubject(id)).catch((error: unknown) => {
-    service.log("warn", "erasure left to the sweep job", { site: id, error: explain(error) });
+export async function deleteSite(parts: RemovalParts, { id, by }: { id: string; by: string }): Promise<void> {
+  await parts.sites.remove(id, by);
+  await eraseData(parts, siteSubject(id)).catch((error: unknown) => {
+    parts.log("warn", "erasure left to the sweep job", { site: id, error: explain(error) });
   });
 }

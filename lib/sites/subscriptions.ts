@@ -1,13 +1,21 @@
+import type { Throttle } from "../auth/throttle.ts";
 import { deadLink, hashToken, newToken, sameToken } from "../auth/tokens.ts";
 import { keys } from "../kv/keys.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
-import type { Service } from "../service.ts";
-import { DAY } from "../util/calendar.ts";
+import { type Clock, DAY } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
 import { MAX_SUBSCRIPTIONS, type Site, type Subscription } from "./site.ts";
+import type { Sites } from "./sites.ts";
+
+interface Parts {
+  sites: Sites;
+  throttle: Throttle;
+  mailer: Mailer | undefined;
+  clock: Clock;
+}
 
 const CONFIRMATION_AGE = 7 * DAY;
 
@@ -22,9 +30,9 @@ export function unsubscribeUrl(mailer: Mailer, site: Site, { token }: Subscripti
 }
 
 /** Asks an address to confirm. One that has confirmed is left alone; one that has not is asked again. */
-export async function subscribe(service: Service, { siteId, address, by }: Asked): Promise<void> {
-  const mailer = requireMailer(service.mailer);
-  const now = service.clock();
+export async function subscribe(parts: Parts, { siteId, address, by }: Asked): Promise<void> {
+  const mailer = requireMailer(parts.mailer);
+  const now = parts.clock();
   const confirmation = newToken();
   const pending = { tokenHash: hashToken(confirmation), expires: now + CONFIRMATION_AGE };
   const find = (site: Site): Subscription | undefined => site.subscriptions.find((each) => each.address === address);
@@ -38,10 +46,10 @@ export async function subscribe(service: Service, { siteId, address, by }: Asked
     }
     return { ...site, subscriptions: [...others, { address, token: known?.token ?? newToken(), pending }] };
   };
-  const current = requireRole(await service.sites.get(siteId), by, "admin");
+  const current = requireRole(await parts.sites.get(siteId), by, "admin");
   if (change(current) === current) return;
-  await service.throttle.take([MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
-  const site = await service.sites.update(siteId, change);
+  await parts.throttle.take([MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
+  const site = await parts.sites.update(siteId, change);
 
   await mailer.sendNotice(address, {
     subject: "Confirm your daily snapshot from Pinstats",
@@ -62,7 +70,7 @@ export function awaitingConfirmation(site: Site, { token, now }: { token: string
   return found;
 }
 
-export function confirm({ sites, clock }: Service, siteId: string, token: string): Promise<Site> {
+export function confirm({ sites, clock }: Parts, siteId: string, token: string): Promise<Site> {
   return sites.update(siteId, (site) => {
     const asked = awaitingConfirmation(site, { token, now: clock() });
     const confirmed: Subscription = { address: asked.address, token: asked.token, since: clock() };
@@ -71,7 +79,7 @@ export function confirm({ sites, clock }: Service, siteId: string, token: string
 }
 
 async function remove(
-  { sites }: Service,
+  { sites }: Parts,
   siteId: string,
   pick: (site: Site) => Subscription | undefined,
 ): Promise<void> {
@@ -83,19 +91,19 @@ async function remove(
   });
 }
 
-export function removeSubscription(service: Service, { siteId, address, by }: Asked): Promise<void> {
+export function removeSubscription(parts: Parts, { siteId, address, by }: Asked): Promise<void> {
   return remove(
-    service,
+    parts,
     siteId,
     (site) => requireRole(site, by, "admin").subscriptions.find((each) => each.address === address),
   );
 }
 
 /** Tells whether the link matched a subscription. */
-export async function unsubscribe(service: Service, siteId: string, token: string): Promise<boolean> {
+export async function unsubscribe(parts: Parts, siteId: string, token: string): Promise<boolean> {
   const pick = (site: Site | undefined): Subscription | undefined =>
     site?.subscriptions.find((each) => sameToken(each.token, token));
-  if (!pick(await service.sites.get(siteId))) return false;
-  await remove(service, siteId, pick);
+  if (!pick(await parts.sites.get(siteId))) return false;
+  await remove(parts, siteId, pick);
   return true;
 }
