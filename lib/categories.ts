@@ -1,3 +1,5 @@
+export type CategoryValue = readonly [category: string, value: string];
+
 /** The built-in categories that `CID_BREAKDOWNS` can choose from. */
 export const CID_CATEGORIES: readonly string[] = ["referrer", "gateway", "country", "browser", "os", "device"];
 

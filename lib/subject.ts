@@ -1,12 +1,18 @@
-/** What is counted: a CID in its canonical form, or a site. */
-export type Subject = `cid/${string}` | `site/${string}`;
+export type SubjectKind = "cid" | "name" | "site";
+
+/** What is counted: a CID or a name in its canonical form, or a site. */
+export type Subject = `${SubjectKind}/${string}`;
 
 export const cidSubject = (cid: string): Subject => `cid/${cid}`;
+export const nameSubject = (name: string): Subject => `name/${name}`;
 export const siteSubject = (id: string): Subject => `site/${id}`;
-export const isCid = (subject: Subject): boolean => subject.startsWith("cid/");
 
-export function splitSubject(subject: Subject): [kind: "cid" | "site", id: string] {
-  return isCid(subject) ? ["cid", subject.slice(4)] : ["site", subject.slice(5)];
+/** The other kinds need no account: they exist from their first view on, and share one cap. */
+export const isSite = (subject: Subject): boolean => subject.startsWith("site/");
+
+export function splitSubject(subject: Subject): [kind: SubjectKind, id: string] {
+  const slash = subject.indexOf("/");
+  return [subject.slice(0, slash) as SubjectKind, subject.slice(slash + 1)];
 }
 
 export interface Totals {

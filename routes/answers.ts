@@ -55,6 +55,8 @@ export const site = v.strictObject({
   timeZone: v.string(),
   public: v.boolean(),
   visitLog: v.boolean(),
+  detail: v.boolean(),
+  pageParams: texts,
 });
 
 export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: instant });

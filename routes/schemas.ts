@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { isUserId, MAX_USER_ID_LENGTH } from "../lib/auth/users.ts";
 import { parseEmail } from "../lib/mail/address.ts";
 import { parseHostRule } from "../lib/net/hosts.ts";
-import { MAX_ORIGINS } from "../lib/sites/site.ts";
+import { MAX_ORIGINS, MAX_PAGE_PARAMS } from "../lib/sites/site.ts";
 import { canonicalTimeZone, isDay } from "../lib/util/calendar.ts";
 import { cleanName } from "../lib/util/text.ts";
 
@@ -73,6 +73,13 @@ export const siteFields = {
   timeZone: parsed("an IANA time zone such as Europe/Berlin", canonicalTimeZone),
   public: v.boolean(),
   visitLog: v.boolean(),
+  detail: v.boolean(),
+  pageParams: v.pipe(
+    v.array(
+      parsed("the name of a query parameter", (text) => /^[^\s\p{Cc},&=#?]{1,64}$/u.test(text) ? text : undefined),
+    ),
+    v.maxLength(MAX_PAGE_PARAMS, `can hold at most ${MAX_PAGE_PARAMS} names`),
+  ),
 };
 
 export const rangeFields = { startDate: v.optional(day), endDate: v.optional(day) };

@@ -4,7 +4,7 @@ import { SubjectEntries } from "../days/subject_entries.ts";
 import { keys, parseDataKey } from "../kv/keys.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
-import { isCid, siteSubject, type Subject } from "../subject.ts";
+import { isSite, siteSubject, type Subject } from "../subject.ts";
 import type { Entry } from "./file.ts";
 
 /** Each record under `prefix`, and the index entries that follow from it: a copied index could be of another moment. */
@@ -61,7 +61,7 @@ export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
     const subject = key.at(-1) as Subject;
     erased.add(subject);
     // A deleted site's mark goes along, so that its archive is still cleared.
-    if (!isCid(subject) && !sites.has(subject)) yield { key, value };
+    if (isSite(subject) && !sites.has(subject)) yield { key, value };
   }
 
   yield* subjects(store, keys.allSiteData, (subject) => sites.has(subject));

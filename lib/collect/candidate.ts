@@ -19,6 +19,7 @@ export interface Candidate {
   trusted: boolean;
   isView: boolean;
   logsVisit: boolean;
+  keepsDetail: boolean;
   /** The categories to keep. One that has no value here is taken from the sender, if it can be. */
   categories: readonly string[];
   values: Map<string, string | undefined>;
@@ -42,6 +43,7 @@ export function cidCandidate(ping: { cid: string; ref?: string }, sender: Sender
     trusted: false,
     isView: true,
     logsVisit: false,
+    keepsDetail: false,
     categories: options.cidBreakdowns,
     values: new Map<string, string | undefined>()
       .set("referrer", referrer?.cid === ping.cid ? undefined : referrer?.domain)
@@ -83,6 +85,7 @@ export function siteCandidate({ site, fields, isView, trusted }: SiteHit, sender
     trusted,
     isView,
     logsVisit: isView && site.visitLog,
+    keepsDetail: site.detail,
     categories: isView ? [...BUILT_IN_CATEGORIES, ...custom] : custom,
     values,
   };

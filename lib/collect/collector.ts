@@ -1,22 +1,17 @@
 import { hash } from "node:crypto";
-import { isbot } from "isbot";
 import { monotonicFactory } from "ulid";
-import { MAX_VALUE_LENGTH, NONE } from "../categories.ts";
+import { type CategoryValue, MAX_VALUE_LENGTH, NONE } from "../categories.ts";
 import type { Verdict } from "../journal/hit.ts";
-import type { CategoryValue } from "../journal/record.ts";
-import { matchesAny } from "../net/hosts.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store.ts";
 import type { Clock } from "../util/calendar.ts";
-import { memo } from "../util/memo.ts";
 import { cleanText } from "../util/text.ts";
 import type { Candidate } from "./candidate.ts";
+import { type FilterReason, filterReason } from "./filters.ts";
 import { addTraits } from "./traits.ts";
 
 /** `counted`, or the reason why a hit is dropped. */
-export type Outcome = Verdict | "foreign_host" | "bot";
-
-const isBot = memo((userAgent) => userAgent.trim() === "" || isbot(userAgent));
+export type Outcome = Verdict | FilterReason;
 
 /** 52 bits of a digest, never zero. */
 function numericId(text: string): number {
@@ -47,8 +42,8 @@ export class Collector {
 
   async collect(candidate: Candidate): Promise<Outcome> {
     const { subject, sender, trusted } = candidate;
-    if (!trusted && this.#isForeign(candidate)) return "foreign_host";
-    if (!trusted && isBot(sender.userAgent)) return "bot";
+    const dropped = filterReason(candidate, this.#settings);
+    if (dropped) return dropped;
 
     await addTraits(candidate.values, candidate);
     const values = valuesOf(candidate);
@@ -73,11 +68,5 @@ export class Collector {
         edge_region: this.#settings.region,
       },
     });
-  }
-
-  #isForeign({ sender, hosts }: Candidate): boolean {
-    const isAllowed = (host: string): boolean =>
-      matchesAny(host, this.#settings.allowedGateways) || matchesAny(host, hosts);
-    return sender.hosts.length > 0 && !sender.hosts.some(isAllowed);
   }
 }

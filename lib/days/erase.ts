@@ -1,7 +1,7 @@
 import { keys } from "../kv/keys.ts";
 import type { Write } from "../kv/write.ts";
 import type { Store } from "../store.ts";
-import { isCid, type Subject } from "../subject.ts";
+import { isSite, type Subject } from "../subject.ts";
 
 /**
  * Adds the start of an erasure to a write. Its mark stops the subject's hits, and stays until
@@ -18,7 +18,9 @@ export async function finishErasure(store: Store, subject: Subject, elsewhere?: 
   const mark = await db.get(keys.erasure(subject));
   if (mark.versionstamp === null) return;
   await folds.settle(subject);
-  for (const prefix of [keys.data(subject), keys.visitors(subject), ...isCid(subject) ? [] : [keys.visits(subject)]]) {
+  for (
+    const prefix of [keys.data(subject), keys.visitors(subject), ...!isSite(subject) ? [] : [keys.visits(subject)]]
+  ) {
     for await (const page of db.pages({ prefix }, 150)) {
       // Once another instance has finished, the subject may have new keys that are not ours to delete.
       const write = db.write().check(mark);

@@ -1,7 +1,7 @@
 import { counterOf, type Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import type { Write } from "../kv/write.ts";
-import { isCid, splitSubject, type Subject } from "../subject.ts";
+import { isSite, splitSubject, type Subject } from "../subject.ts";
 import { HOUR } from "../util/calendar.ts";
 import type { Hit, Limits, Verdict } from "./hit.ts";
 
@@ -26,7 +26,7 @@ export class Admission {
     const subjects = [...new Set(hits.map((hit) => hit.subject))];
     // A CID exists from its first view on; a site as long as its record does.
     const entries = await db.getMany(subjects.flatMap((subject) => [
-      isCid(subject) ? keys.views(subject) : keys.site(splitSubject(subject)[1]),
+      !isSite(subject) ? keys.views(subject) : keys.site(splitSubject(subject)[1]),
       keys.erasure(subject),
     ]));
     subjects.forEach((subject, index) => {
@@ -34,7 +34,7 @@ export class Admission {
       else if (entries[2 * index]?.versionstamp) this.existing.add(subject);
     });
 
-    const newcomers = hits.filter((hit) => isCid(hit.subject) && !this.existing.has(hit.subject));
+    const newcomers = hits.filter((hit) => !isSite(hit.subject) && !this.existing.has(hit.subject));
     if (newcomers.length === 0) return;
     const senders = [...new Set(newcomers.map((hit) => hit.senderId()))];
     const [count, ...introduced] = await db.getMany<number>([keys.cidCount, ...senders.map((id) => this.#hourKey(id))]);
@@ -44,7 +44,7 @@ export class Admission {
 
   admit(hit: Hit): Verdict {
     if (this.existing.has(hit.subject)) return "counted";
-    if (!isCid(hit.subject)) return "unknown_site";
+    if (isSite(hit.subject)) return "unknown_site";
     if (this.#erasing.has(hit.subject)) return "erasing";
     const sender = hit.senderId();
     const introduced = this.#introduced.get(sender) ?? 0;

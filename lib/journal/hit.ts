@@ -1,7 +1,8 @@
+import type { CategoryValue } from "../categories.ts";
 import { textBytes } from "../kv/values.ts";
 import type { Subject } from "../subject.ts";
 import type { Day } from "../util/calendar.ts";
-import type { CategoryValue, LoggedView } from "./record.ts";
+import type { LoggedView } from "./record.ts";
 
 /** A view or an event that has passed the filters. Nothing in it names a person. */
 export interface Hit {

@@ -1,3 +1,4 @@
+import type { CategoryValue } from "../categories.ts";
 import type { Subject } from "../subject.ts";
 import { DAY, type Day } from "../util/calendar.ts";
 
@@ -11,8 +12,6 @@ export interface LoggedView {
   visitor: string;
   edge_region: string;
 }
-
-export type CategoryValue = readonly [category: string, value: string];
 
 /** What the hits of one commit add to one day of one subject. */
 export interface Change {

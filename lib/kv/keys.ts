@@ -1,9 +1,14 @@
-import { isCid, splitSubject, type Subject } from "../subject.ts";
+import { splitSubject, type Subject } from "../subject.ts";
 import type { Day } from "../util/calendar.ts";
 
 type Key = Deno.KvKey;
 
-const visitors = (subject: Subject): Key => [isCid(subject) ? "v" : "site-v", splitSubject(subject)[1]];
+const VISITOR_PREFIXES = { cid: "v", name: "name-v", site: "site-v" };
+
+function visitors(subject: Subject): Key {
+  const [kind, id] = splitSubject(subject);
+  return [VISITOR_PREFIXES[kind], id];
+}
 
 /**
  * Every key in the store; docs/architecture.md has their values. A function gives one key, and a key

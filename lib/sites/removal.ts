@@ -1,7 +1,7 @@
 import type { Archive } from "../archive/archive.ts";
 import { finishErasure } from "../days/erase.ts";
 import type { Store } from "../store.ts";
-import { isCid, siteSubject, splitSubject, type Subject } from "../subject.ts";
+import { isSite, siteSubject, splitSubject, type Subject } from "../subject.ts";
 import type { Log } from "../util/log.ts";
 import { explain } from "../util/problem.ts";
 import type { Sites } from "./sites.ts";
@@ -16,7 +16,7 @@ export interface RemovalParts {
 /** Erases what is left of a marked subject, a site's archive included. */
 export function eraseData({ store, archive }: RemovalParts, subject: Subject): Promise<void> {
   return finishErasure(store, subject, async () => {
-    if (!isCid(subject)) await archive?.removeSite(splitSubject(subject)[1]);
+    if (isSite(subject)) await archive?.removeSite(splitSubject(subject)[1]);
   });
 }
 

@@ -24,6 +24,10 @@ export interface SiteOptions {
   timeZone: string;
   public: boolean;
   visitLog: boolean;
+  /** Whether its hits are kept, and not only their daily sums. */
+  detail: boolean;
+  /** Query parameters that make a page. */
+  pageParams: string[];
 }
 
 export interface Site extends SiteOptions {
@@ -41,6 +45,7 @@ export const EVERYONE = "pinstats_everyone";
 export const MAX_SITES_PER_USER = 100;
 export const MAX_MEMBERS = 50;
 export const MAX_ORIGINS = 20;
+export const MAX_PAGE_PARAMS = 10;
 export const MAX_SUBSCRIPTIONS = 20;
 
 export function roleOf(site: Site, userId: string): Role | undefined {

@@ -11,7 +11,22 @@ import { noSuchSite, requireRole } from "./access.ts";
 import { EVERYONE, MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site, type SiteOptions } from "./site.ts";
 
 const MAX_ID_LENGTH = 64;
-const DEFAULTS = { url: "", origins: [], timeZone: "UTC", public: false, visitLog: false, subscriptions: [] };
+
+/** What a stored site has where it lacks a field. One from format 1 has promised its visitors separate counts. */
+const UNSET = { detail: false, pageParams: [] };
+
+const DEFAULTS = {
+  ...UNSET,
+  url: "",
+  origins: [],
+  timeZone: "UTC",
+  public: false,
+  visitLog: false,
+  detail: true,
+  subscriptions: [],
+};
+
+const completed = (stored: Site): Site => ({ ...UNSET, ...stored });
 
 /** Site records. A record and the index of its members' roles always change in one commit. */
 export class Sites {
@@ -24,7 +39,7 @@ export class Sites {
     this.#clock = clock;
     this.#reads = new Batcher(async (ids) => {
       const entries = await db.getMany<Site>([...new Set(ids)].map(keys.site));
-      const found = new Map(entries.map(({ value }) => [value?.id, value ?? undefined]));
+      const found = new Map(entries.map(({ value }) => [value?.id, value ? completed(value) : undefined]));
       return ids.map((id) => found.get(id));
     }, { timeout: db.timeout, maxWaiting: 20_000, maxItems: 200 });
   }
@@ -36,7 +51,9 @@ export class Sites {
 
   /** All sites, a page at a time. */
   async *pages(): AsyncGenerator<Site[]> {
-    for await (const page of this.#db.pages<Site>({ prefix: keys.sites }, 100)) yield page.map(({ value }) => value);
+    for await (const page of this.#db.pages<Site>({ prefix: keys.sites }, 100)) {
+      yield page.map(({ value }) => completed(value));
+    }
   }
 
   /** The ids of a user's sites, by role. */
@@ -74,8 +91,9 @@ export class Sites {
   async updateIn(write: Write, id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
     const entry = id.length > MAX_ID_LENGTH ? undefined : await this.#db.get<Site>(keys.site(id));
     if (!entry?.value) throw noSuchSite();
-    const site = await change(entry.value, write.check(entry));
-    if (site !== entry.value) await this.#save(write, site, entry.value.members);
+    const before = completed(entry.value);
+    const site = await change(before, write.check(entry));
+    if (site !== before) await this.#save(write, site, before.members);
     return site;
   }
 

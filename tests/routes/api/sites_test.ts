@@ -32,6 +32,8 @@ test("a site is created, read and changed, under either prefix", async () => {
     timeZone: "Asia/Singapore",
     public: false,
     visitLog: false,
+    detail: true,
+    pageParams: [],
   };
   assert.deepEqual(await app.read(`${SITES}/${id}`, ada), expected);
   const changed = await app.call("PATCH", `${SITES}/${id}`, {

@@ -1,0 +1,22 @@
+import { isbot } from "isbot";
+import { matchesAny } from "../net/hosts.ts";
+import type { Settings } from "../settings/settings.ts";
+import { memo } from "../util/memo.ts";
+import type { Candidate } from "./candidate.ts";
+
+/** Why a hit is dropped before it reaches the store. */
+export type FilterReason = "foreign_host" | "bot";
+
+const isBot = memo((userAgent) => userAgent.trim() === "" || isbot(userAgent));
+
+function isForeign({ sender, hosts }: Candidate, { allowedGateways }: Settings): boolean {
+  const isAllowed = (host: string): boolean => matchesAny(host, allowedGateways) || matchesAny(host, hosts);
+  return sender.hosts.length > 0 && !sender.hosts.some(isAllowed);
+}
+
+/** The first filter that drops the hit, if any does. */
+export function filterReason(candidate: Candidate, settings: Settings): FilterReason | undefined {
+  if (candidate.trusted) return undefined;
+  if (isForeign(candidate, settings)) return "foreign_host";
+  return isBot(candidate.sender.userAgent) ? "bot" : undefined;
+}
