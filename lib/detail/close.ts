@@ -1,0 +1,41 @@
+import type { Day } from "../util/calendar.ts";
+import { pace } from "../util/pace.ts";
+import { Block } from "./block.ts";
+import { type BlockEntry, ClosedFile, compress, encodeIndex } from "./closed_file.ts";
+import type { DayDetail } from "./day_detail.ts";
+import { hoursOf } from "./hours.ts";
+import { type Bounds, openBlocks } from "./open_blocks.ts";
+import { summarize } from "./summary.ts";
+
+const COPY_BYTES = 512_000;
+
+/**
+ * The bytes of a day's closed file, in pieces of any length. It holds no hash, and of a hit's time only the hour.
+ * The same detail gives the same bytes.
+ */
+export async function* closeDetail(
+  detail: DayDetail,
+  { day, timeZone, bounds }: { day: Day; timeZone: string; bounds?: Bounds },
+): AsyncGenerator<Uint8Array> {
+  const entries: BlockEntry[] = [];
+  let size = 0;
+  if (detail.closed) {
+    const earlier = await ClosedFile.open(detail.closed);
+    entries.push(...earlier.entries);
+    size = earlier.blocksEnd;
+    for (let at = 0; at < size; at += COPY_BYTES) yield await detail.closed.read(at, Math.min(COPY_BYTES, size - at));
+  }
+  for await (const sections of openBlocks(detail, { hours: hoursOf(day, timeZone), bounds })) {
+    const summary = await summarize(new Block((name) => sections.get(name)));
+    const entry: BlockEntry = { offset: size, sections: [], summary };
+    entries.push(entry);
+    for (const [name, bytes] of sections) {
+      await pace();
+      const stored = compress(bytes);
+      entry.sections.push([name, stored.length, bytes.length]);
+      size += stored.length;
+      yield stored;
+    }
+  }
+  yield encodeIndex(entries);
+}

@@ -1,0 +1,92 @@
+// What is summed of a block when its day is closed, so that a query with no filter need not read its hits.
+import { pace } from "../util/pace.ts";
+import { type Ints, joinTwo, packInts, splitTwo, unpackInts } from "./arrays.ts";
+import { type Block, COLUMNS, END_PAGES, hasNoneRow } from "./block.ts";
+import {
+  compareRows,
+  countByHit,
+  countByHour,
+  countByVisit,
+  EVENTS,
+  PAGEVIEWS,
+  ROW,
+  SUM,
+  topOf,
+  totalsOf,
+  VISITORS,
+} from "./figures.ts";
+import { select, type Selection } from "./selection.ts";
+import { Texts, TextSet } from "./texts.ts";
+
+/** A head ends at either. That is deep enough to decide most top-ten lists. */
+const HEAD = { rows: 48, bytes: 4000 };
+/** With more custom categories than this, a block has heads for none of them. */
+const MAX_CUSTOM_HEADS = 40;
+
+/** A category's first rows in one block. */
+export interface Head {
+  values: Texts;
+  /** For each value, its figures up to `sum`. */
+  figures: Ints;
+  /** Undefined if these are all the rows. Otherwise no other has more visitors than this. */
+  bound: number | undefined;
+}
+
+export interface Summary {
+  /** A row of figures. */
+  totals: number[];
+  /** Packed: a row for each hour. */
+  hours: Uint8Array;
+  /** Packed, for each category that has rows. */
+  heads: Map<string, Uint8Array>;
+  hasAllHeads: boolean;
+}
+
+export function unpackHead(bytes: Uint8Array): Head {
+  const [values, numbers] = splitTwo(bytes);
+  const figures = unpackInts(numbers), last = figures[figures.length - 1]!;
+  return { values: Texts.unpack(values), figures, bound: last === 0 ? undefined : last - 1 };
+}
+
+function packHead(selection: Selection, category: string): Uint8Array | undefined {
+  const { isOfVisit, values, codes } = selection.block.column(category);
+  const figures = new Float64Array(values.size * ROW);
+  const rowOfCode = new Uint32Array(values.size).map((_, code) => code * ROW);
+  (isOfVisit ? countByVisit : countByHit)(selection, codes, { figures, rowOfCode, countsHits: true });
+  const first = hasNoneRow(category) ? 0 : 1;
+  const top = topOf(values.size, {
+    limit: HEAD.rows + 1,
+    isCandidate: (code) => code >= first && figures[code * ROW + PAGEVIEWS]! + figures[code * ROW + EVENTS]! > 0,
+    compare: (a, b) => compareRows(figures, a * ROW, b * ROW) || a - b,
+  });
+  if (top.length === 0) return undefined;
+  const kept = new Texts(), numbers: number[] = [];
+  for (const code of top) {
+    if (kept.size === HEAD.rows || kept.byteLength > HEAD.bytes) break;
+    kept.push(values.bytes, values.starts[code], values.starts[code + 1]);
+    numbers.push(...figures.subarray(code * ROW, code * ROW + SUM));
+  }
+  const next = top[kept.size];
+  numbers.push(next === undefined ? 0 : figures[next * ROW + VISITORS]! + 1);
+  return joinTwo(kept.pack(), packInts(Uint32Array.from(numbers)));
+}
+
+function customNames({ customPairs: { size, bytes, starts } }: Block): string[] | undefined {
+  const names = new TextSet();
+  for (let pair = 1; pair < size; pair++) {
+    if (names.add(bytes, starts[pair], bytes.indexOf(0, starts[pair])) === MAX_CUSTOM_HEADS) return undefined;
+  }
+  return Array.from({ length: names.texts.size }, (_, id) => names.texts.text(id));
+}
+
+export async function summarize(block: Block): Promise<Summary> {
+  const all = select(block), custom = customNames(block);
+  const heads = new Map<string, Uint8Array>();
+  for (const category of [...COLUMNS, ...END_PAGES, ...custom ?? []]) {
+    await pace();
+    const head = packHead(all, category);
+    if (head) heads.set(category, head);
+  }
+  const hours = packInts(Uint32Array.from(countByHour(all)));
+  return { totals: [...totalsOf(all)], hours, heads, hasAllHeads: custom !== undefined };
+}

@@ -1,0 +1,30 @@
+import { Buffer } from "node:buffer";
+import { encodeChunks } from "../../lib/detail/chunks.ts";
+import { closeDetail } from "../../lib/detail/close.ts";
+
+/** Gives numbers from 0 up to 1, the same for the same seed. */
+export function seeded(seed) {
+  return () => {
+    seed = seed + 0x9e3779b9 | 0;
+    let mixed = Math.imul(seed ^ seed >>> 16, 0x21f0aaad);
+    mixed = Math.imul(mixed ^ mixed >>> 15, 0x735a2d97);
+    return ((mixed ^ mixed >>> 15) >>> 0) / 2 ** 32;
+  };
+}
+
+export const hashOf = (number) => number.toString(16).padStart(16, "0");
+
+export function fileOf(bytes) {
+  return { size: bytes.length, read: (offset, length) => Promise.resolve(bytes.slice(offset, offset + length)) };
+}
+
+/** An open day in memory, whose folds took `perFold` hits each. */
+export function openDetail(hits, { unfolded = [], closed = undefined, perFold = 5000 } = {}) {
+  const chunks = [];
+  for (let at = 0; at < hits.length; at += perFold) chunks.push(...encodeChunks(hits.slice(at, at + perFold)));
+  return { isPartial: false, closed, chunkHits: hits.length, chunks: () => ReadableStream.from(chunks), unfolded };
+}
+
+export async function closedBytes(detail, options) {
+  return new Uint8Array(Buffer.concat(await Array.fromAsync(closeDetail(detail, options))));
+}
