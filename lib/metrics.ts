@@ -60,6 +60,10 @@ export class Metrics {
   kvConflicts = 0;
   unfoldedHits = 0;
 
+  get hits(): ReadonlyMap<HitOutcome, number> {
+    return this.#hits;
+  }
+
   countHit(outcome: HitOutcome): void {
     this.#hits.set(outcome, (this.#hits.get(outcome) ?? 0) + 1);
   }

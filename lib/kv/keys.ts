@@ -54,6 +54,9 @@ export const keys = {
   users: ["user"],
   user: (id: string): Key => ["user", id],
   email: (address: string): Key => ["email", address],
+  identity: (issuer: string, subject: string): Key => ["identity", issuer, subject],
+  allDisabled: ["disabled"],
+  disabled: (userId: string): Key => ["disabled", userId],
   links: ["link"],
   link: (tokenHash: string): Key => ["link", tokenHash],
   sessions: ["session"],
@@ -63,6 +66,7 @@ export const keys = {
   apiKey: (tokenHash: string): Key => ["api-key", tokenHash],
   throttle: (name: string, window: number, who: string): Key => ["throttle", name, window, who],
 
+  drops: (day: Day): Key => ["drops", day],
   lease: (name: string): Key => ["lease", name],
 } as const;
 

@@ -21,6 +21,9 @@ export const VARIABLES = [
   "SITE_SALT",
   "JWKS_URL",
   "JWT_CLAIMS",
+  "OIDC_ISSUER",
+  "OIDC_CLIENT_ID",
+  "OIDC_CLIENT_SECRET",
   "AUTH",
   "SIGNUP",
   "HEADLESS",
@@ -68,8 +71,9 @@ export interface Settings {
   siteId: string | undefined;
   siteSalt: string;
   jwt: { jwksUrl: URL; claims: parse.JwtClaims } | undefined;
+  oidc: { issuer: URL; clientId: string; clientSecret: string | undefined; publicUrl: string } | undefined;
   auth: boolean;
-  signup: "invite" | "open";
+  signup: "invite" | "provider" | "open";
   headless: boolean;
   corsOrigins: string[];
   mail: { smtpUrl: URL; from: string; publicUrl: string } | undefined;
@@ -119,6 +123,18 @@ function readJwt(env: Environment): Settings["jwt"] {
   const claims = env.get("JWT_CLAIMS", parse.jwtClaims);
   if (!jwksUrl) return claims && required("JWKS_URL", "with JWT_CLAIMS");
   return { jwksUrl, claims: claims ?? required("JWT_CLAIMS", 'with JWKS_URL, such as {"audience":"pinstats"} or {}') };
+}
+
+function readOidc(env: Environment, publicUrl: string | undefined): Settings["oidc"] {
+  const issuer = env.get("OIDC_ISSUER", parse.issuer);
+  const [clientId, clientSecret] = [env.get("OIDC_CLIENT_ID", parse.text), env.get("OIDC_CLIENT_SECRET", parse.text)];
+  if (!issuer) return clientId || clientSecret ? required("OIDC_ISSUER", "with a client's id or secret") : undefined;
+  return {
+    issuer,
+    clientId: clientId ?? required("OIDC_CLIENT_ID", "with OIDC_ISSUER"),
+    clientSecret,
+    publicUrl: publicUrl ?? required("PUBLIC_URL", "with OIDC_ISSUER, for the way back from the provider"),
+  };
 }
 
 function readMail(env: Environment, publicUrl: string | undefined): Settings["mail"] {
@@ -174,7 +190,9 @@ export function readSettings(lookup: (name: string) => string | undefined = Deno
   const onDeploy = env.get("DENO_DEPLOY", parse.flag) ?? false;
   const publicUrl = env.get("PUBLIC_URL", parse.origin);
   const mail = readMail(env, publicUrl);
-  const signup = env.get("SIGNUP", parse.oneOf(["invite", "open"] as const)) ?? "invite";
+  const signup = env.get("SIGNUP", parse.oneOf(["invite", "provider", "open"] as const)) ?? "invite";
+  const oidc = readOidc(env, publicUrl);
+  if (signup === "provider" && !oidc) required("OIDC_ISSUER", "with SIGNUP=provider");
   if (signup === "open" && !mail) required("SMTP_URL", "with SIGNUP=open, to verify addresses");
   const gateways = env.list("ALLOWED_GATEWAYS", parse.hostRule, "");
   return {
@@ -190,6 +208,7 @@ export function readSettings(lookup: (name: string) => string | undefined = Deno
     siteId: env.get("SITE_ID", parse.siteId),
     siteSalt: env.get("SITE_SALT", parse.text) ?? "",
     jwt: readJwt(env),
+    oidc,
     auth: env.get("AUTH", parse.flag) ?? true,
     signup,
     headless: env.get("HEADLESS", parse.flag) ?? false,

@@ -79,6 +79,13 @@ export const origin: Parser<string> = (text) => {
     : expected("a scheme and a host, with no path", text);
 };
 
+/** Providers show their issuer with and without the path of its description. HTTP would expose the client's secret. */
+export const issuer: Parser<URL> = (text) => {
+  const url = urlOf("https", "http")(text.replace(/\/\.well-known\/openid-configuration\/?$/, ""));
+  const isSafe = url.protocol === "https:" || ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname);
+  return isSafe ? url : expected("an https:// URL, or http:// on localhost", text);
+};
+
 /** A path, or a URL with one of `schemes`. */
 export function location(...schemes: string[]): Parser<string> {
   return (text) => text.includes("://") ? text.replace(/^[^:]*:/, urlOf(...schemes)(text).protocol) : text;

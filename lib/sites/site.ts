@@ -13,6 +13,8 @@ export interface Subscription {
   token: string;
   /** Until the address has confirmed: the hash of the link's token, and when that expires. */
   pending?: { tokenHash: string; expires: number };
+  /** The member who asked for it. Format 1 did not record one. */
+  by?: string;
   /** When it confirmed. */
   since?: number;
 }
