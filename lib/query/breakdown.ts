@@ -1,0 +1,48 @@
+import { fromUtf8, HASHES } from "../detail/texts.ts";
+import { EVENTS, PAGEVIEWS } from "../detail/figures.ts";
+import { figuresAt } from "./known.ts";
+import type { Figures } from "./query.ts";
+import { type Ranking, Rows, type TopRow } from "./rows.ts";
+
+/**
+ * One list of a query, which is exact in bounded memory. Most take one pass over the days. If the days' heads
+ * leave its top open, the next reads their hits. If its values do not fit, each pass takes a share of them.
+ */
+export class Breakdown {
+  /** What the pass under way counts into. Undefined when no more is needed. */
+  rows: Rows | undefined;
+  usesHeads: boolean;
+  readonly #ranking: Ranking;
+  #top: TopRow[] = [];
+  #known = 0;
+  #summedHits = 0;
+
+  constructor(category: string, ranking: Ranking) {
+    this.rows = new Rows(category, { from: 0, to: HASHES });
+    this.usesHeads = ranking.rankBy === "visitors";
+    this.#ranking = ranking;
+  }
+
+  endPass(): void {
+    if (!this.rows) return;
+    const { category, from, to, known, summedHits } = this.rows;
+    this.rows.addTop(this.#top);
+    const top = this.rows.top(this.#ranking);
+    if (!top) {
+      this.usesHeads = false;
+      this.rows = new Rows(category, { from, to });
+      return;
+    }
+    [this.#top, this.#known, this.#summedHits] = [top, known, summedHits];
+    this.rows = to < HASHES ? new Rows(category, { from: to, to: Math.min(HASHES, 2 * to - from) }) : undefined;
+  }
+
+  get list(): ({ value: string } & Figures)[] {
+    return this.#top.map(({ value, figures }) => ({ value: fromUtf8(value), ...figuresAt(figures, 0, this.#known) }));
+  }
+
+  get unlisted(): number {
+    const listed = this.#top.reduce((hits, { figures }) => hits + figures[PAGEVIEWS]! + figures[EVENTS]!, 0);
+    return Math.max(0, this.#summedHits - listed);
+  }
+}

@@ -1,0 +1,100 @@
+// Reads the days of a query, some ahead of the one that is being counted.
+import { ClosedFile } from "../detail/closed_file.ts";
+import { DayChanged, type DayDetail } from "../detail/day_detail.ts";
+import { isSite, type Subject, type Totals } from "../subject.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
+
+/** What an import of sums may know beside views. */
+export type VisitSums = Partial<Record<"visits" | "bounces" | "seconds", number>>;
+
+export type SummedValue = readonly [value: string, count: number, more?: VisitSums & { visitors?: number }];
+
+export interface HistoryDay extends Totals {
+  date: Day;
+  visitSums?: VisitSums;
+  breakdowns: ReadonlyMap<string, readonly SummedValue[]>;
+  detail: DayDetail | undefined;
+}
+
+export interface DayHistory {
+  /** The days that have hits, oldest first, with the sums of `categories`. */
+  days(subject: Subject, range: DayRange, categories: readonly string[]): AsyncIterable<HistoryDay>;
+}
+
+export interface OpenedDay extends HistoryDay {
+  closed: ClosedFile | undefined;
+}
+
+export interface DayNeeds {
+  /** The categories to take from the sums of days whose detail is not whole. */
+  summed: readonly string[];
+  /** How much of closed days to fetch at once. */
+  detail: "none" | "index" | "hits";
+}
+
+/** The store may be 100 ms away. */
+const DAYS_AHEAD = 12;
+/** Most days' files are shorter. */
+const WHOLE_FILE_BYTES = 320_000;
+export const MAX_TRIES = 4;
+
+async function openDay(
+  history: DayHistory,
+  subject: Subject,
+  first: HistoryDay,
+  needs: DayNeeds,
+): Promise<OpenedDay[]> {
+  for (let day: HistoryDay | undefined = first, tries = 1; day; tries++) {
+    const file = needs.detail === "none" ? undefined : day.detail?.closed;
+    try {
+      const tailBytes = file && needs.detail === "hits" && file.size <= WHOLE_FILE_BYTES ? file.size : undefined;
+      return [{ ...day, closed: file && await ClosedFile.open(file, tailBytes) }];
+    } catch (error) {
+      if (!(error instanceof DayChanged) || tries === MAX_TRIES) throw error;
+      [day] = await Array.fromAsync(
+        history.days(subject, { startDate: first.date, endDate: first.date }, needs.summed),
+      );
+    }
+  }
+  return [];
+}
+
+/** Sums cost more to read than detail does, so they are read in a second round, for the runs of days that need them. */
+async function* listDays(
+  history: DayHistory,
+  subject: Subject,
+  range: DayRange,
+  { summed, detail }: DayNeeds,
+): AsyncGenerator<HistoryDay> {
+  if (summed.length === 0 || detail === "none" || !isSite(subject)) return yield* history.days(subject, range, summed);
+  const runs: DayRange[] = [];
+  let run: DayRange | undefined;
+  for await (const day of history.days(subject, range, [])) {
+    if (day.detail && !day.detail.isPartial) {
+      run = undefined;
+      yield day;
+    } else if (run) run.endDate = day.date;
+    else runs.push(run = { startDate: day.date, endDate: day.date });
+  }
+  for (const run of runs) yield* history.days(subject, run, summed);
+}
+
+/** Each day in `range` that has hits, in no set order. */
+export async function* readDays(
+  history: DayHistory,
+  subject: Subject,
+  range: DayRange,
+  needs: DayNeeds,
+): AsyncGenerator<OpenedDay> {
+  const ahead: Promise<OpenedDay[]>[] = [];
+  for await (const day of listDays(history, subject, range, needs)) {
+    const opening = openDay(history, subject, day, needs);
+    // Its failure is thrown when its turn comes, if that does.
+    opening.catch(() => {});
+    ahead.push(opening);
+    // Sums are large and already here, so they are not held.
+    const keep = day.breakdowns.size > 0 ? 0 : DAYS_AHEAD;
+    while (ahead.length > keep) yield* await ahead.shift()!;
+  }
+  for (const opening of ahead) yield* await opening;
+}

@@ -1,0 +1,93 @@
+import type { Block, Column } from "../detail/block.ts";
+import type { Masks } from "../detail/selection.ts";
+import { type Texts, TextSet, utf8 } from "../detail/texts.ts";
+import { SUM_UNIT } from "./known.ts";
+import type { Filter } from "./query.ts";
+
+/** A filter, made ready for many blocks. */
+export interface Test {
+  category: string;
+  keepsVisits: boolean;
+  /** 1 for each of a column's values that passes. */
+  passing(values: Texts): Uint8Array;
+}
+
+function matcher([, operator, wanted]: Filter): (values: Texts, code: number) => boolean {
+  // Code 0 is no value, so it has no letters to look through.
+  if (operator === "has") {
+    const parts = wanted.map((part) => part.toLowerCase());
+    return (values, code) => {
+      const value = values.text(code).toLowerCase();
+      return code > 0 && parts.some((part) => value.includes(part));
+    };
+  }
+  const encoded = wanted.map(utf8);
+  if (operator === "starts") {
+    return (values, code) => code > 0 && encoded.some((start) => values.startsWith(code, start));
+  }
+  const set = new TextSet(), lengths = new Uint8Array(256);
+  for (const bytes of encoded) {
+    set.add(bytes);
+    lengths[bytes.length & 255] = 1;
+  }
+  const isWanted = operator === "is";
+  return (values, code) =>
+    isWanted === (lengths[values.lengthOf(code) & 255] === 1 &&
+      set.find(values.bytes, values.starts[code]!, values.starts[code + 1]!) >= 0);
+}
+
+export function compile(filter: Filter): Test {
+  const matches = matcher(filter);
+  return {
+    category: filter[0],
+    keepsVisits: filter[3] === "visit",
+    passing(values): Uint8Array {
+      const passes = new Uint8Array(values.size);
+      for (let code = 0; code < passes.length; code++) if (matches(values, code)) passes[code] = 1;
+      return passes;
+    },
+  };
+}
+
+function maskOf({ codes }: Column, passes: Uint8Array): Uint8Array {
+  const mask = new Uint8Array(codes.length);
+  for (let at = 0; at < mask.length; at++) mask[at] = passes[codes[at]!]!;
+  return mask;
+}
+
+function visitsWith({ starts, visitCount }: Block, hitMask: Uint8Array): Uint8Array {
+  const mask = new Uint8Array(visitCount);
+  for (let visit = 0, hit = 0; visit < visitCount; visit++) {
+    for (const end = starts[visit + 1]!; hit < end; hit++) mask[visit]! |= hitMask[hit]!;
+  }
+  return mask;
+}
+
+function both(mask: Uint8Array, other: Uint8Array | undefined): Uint8Array {
+  if (other) { for (let at = 0; at < mask.length; at++) mask[at]! &= other[at]!; }
+  return mask;
+}
+
+/** What passes both `masks` and `test`. */
+export function narrow(block: Block, masks: Masks, test: Test): Masks {
+  const column = block.column(test.category);
+  const mask = maskOf(column, test.passing(column.values));
+  if (!column.isOfVisit && !test.keepsVisits) return { ...masks, hits: both(mask, masks.hits) };
+  return { ...masks, visits: both(column.isOfVisit ? mask : visitsWith(block, mask), masks.visits) };
+}
+
+/** Larger numbers are no amounts, and enough of them would add up to infinity. */
+const MAX_AMOUNT = 1e15;
+
+/** For each hit, its number in `category`. Any other text counts as 0. */
+export function amountsOf(block: Block, category: string): Float64Array {
+  const { values, codes } = block.column(category);
+  const ofCode = new Float64Array(values.size).map((_, code) => {
+    const text = values.text(code);
+    const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : 0;
+    return Math.abs(amount) <= MAX_AMOUNT ? Math.round(amount * SUM_UNIT) : 0;
+  });
+  const amounts = new Float64Array(codes.length);
+  for (let hit = 0; hit < codes.length; hit++) amounts[hit] = ofCode[codes[hit]!]!;
+  return amounts;
+}

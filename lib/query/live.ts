@@ -1,0 +1,100 @@
+import { Block } from "../detail/block.ts";
+import { type ChunkReader, VISITOR_BYTES } from "../detail/chunks.ts";
+import type { DayDetail } from "../detail/day_detail.ts";
+import { VISITORS } from "../detail/figures.ts";
+import { chunkReaders, openBlocks } from "../detail/open_blocks.ts";
+import { select } from "../detail/selection.ts";
+import { fromUtf8, HASHES, TextSet } from "../detail/texts.ts";
+import { dayOf, MINUTE } from "../util/calendar.ts";
+import type { DayHistory } from "./days.ts";
+import { DEFAULT_ROWS, type QuerySource } from "./query.ts";
+import { Rows } from "./rows.ts";
+import { whileDaysChange } from "./run.ts";
+
+const PRESENT = 5 * MINUTE;
+const MINUTES = 30;
+
+export interface Live {
+  /** Those with a hit in the last 5 minutes. */
+  visitors: number;
+  /** The page that each of them saw last. */
+  pages: { value: string; visitors: number }[];
+  /** The `trafficSource` of the visit that each is on. */
+  sources: { value: string; visitors: number }[];
+  /** Oldest first. The last is the minute under way. */
+  minutes: { start: string; pageviews: number }[];
+}
+
+class LiveCounter {
+  visitors = 0;
+  readonly views = new Array<number>(MINUTES).fill(0);
+  readonly pages = new Rows("exitPage", { from: 0, to: HASHES });
+  readonly sources = new Rows("trafficSource", { from: 0, to: HASHES });
+  readonly firstMinute: number;
+  readonly #now: number;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(now: number, signal: AbortSignal | undefined) {
+    this.#now = now;
+    this.#signal = signal;
+    this.firstMinute = (Math.floor(now / MINUTE) - MINUTES + 1) * MINUTE;
+  }
+
+  async addDay(detail: DayDetail): Promise<void> {
+    const present = await this.#countRecent(detail);
+    if (present.texts.size === 0) return;
+    const only = ({ bytes, visitorAt }: ChunkReader): boolean =>
+      present.find(bytes, visitorAt, visitorAt + VISITOR_BYTES) >= 0;
+    for await (const sections of openBlocks(detail, { hours: [0], only, signal: this.#signal })) {
+      const block = new Block((name) => sections.get(name)), { visitors } = block;
+      const isLatest = Uint8Array.from(visitors, (visitor, visit) => +(visitor > 0 && visitor !== visitors[visit + 1]));
+      const selection = select(block, { visits: isLatest });
+      this.visitors += selection.visits.length;
+      for (const rows of [this.pages, this.sources]) rows.addSelection(selection, { countsHits: false });
+    }
+  }
+
+  /** Counts the minutes' views, and gives the hashes of those who are here. */
+  async #countRecent(detail: DayDetail): Promise<TextSet> {
+    const present = new TextSet();
+    for await (const chunk of chunkReaders(detail, this.#signal)()) {
+      while (chunk.next()) {
+        const { time, visitorAt } = chunk;
+        if (time < this.firstMinute) continue;
+        // Another instance's clock may be a little ahead.
+        if (chunk.isView) this.views[Math.min(MINUTES - 1, Math.floor((time - this.firstMinute) / MINUTE))]!++;
+        if (time >= this.#now - PRESENT) present.add(chunk.bytes, visitorAt, visitorAt + VISITOR_BYTES);
+      }
+    }
+    return present;
+  }
+}
+
+function listOf(rows: Rows): Live["pages"] {
+  const top = rows.top({ limit: DEFAULT_ROWS, rankBy: "visitors" }) ?? [];
+  return top.map(({ value, figures }) => ({ value: fromUtf8(value), visitors: figures[VISITORS]! }));
+}
+
+/** Who is here at `now`, by the hits that were kept whole. */
+export function readLive(
+  history: DayHistory,
+  { subjects, timeZone }: QuerySource,
+  { now, signal }: { now: number; signal?: AbortSignal },
+): Promise<Live> {
+  return whileDaysChange(async () => {
+    const counter = new LiveCounter(now, signal);
+    const range = { startDate: dayOf(counter.firstMinute, timeZone), endDate: dayOf(now, timeZone) };
+    for (const subject of subjects) {
+      for await (const { detail } of history.days(subject, range, [])) if (detail) await counter.addDay(detail);
+    }
+    return {
+      visitors: counter.visitors,
+      pages: listOf(counter.pages),
+      sources: listOf(counter.sources),
+      minutes: counter.views.map((pageviews, minute) => ({
+        start: new Date(counter.firstMinute + minute * MINUTE).toISOString(),
+        pageviews,
+      })),
+    };
+  });
+}

@@ -1,0 +1,70 @@
+// The one shape of a question, and of its answer. docs/questions.md defines each figure.
+import type { Figure } from "../detail/figures.ts";
+import type { Subject } from "../subject.ts";
+import type { DayRange } from "../util/calendar.ts";
+
+export const OPERATORS = ["is", "not", "starts", "has"] as const;
+export type Operator = (typeof OPERATORS)[number];
+
+/** One of `values` has to hold. With `"visit"`, a filter on a hit's category keeps whole visits. */
+export type Filter = readonly [category: string, operator: Operator, values: readonly string[], scope?: "visit"];
+
+export const INTERVALS = ["hour", "day", "week", "month"] as const;
+export type Interval = (typeof INTERVALS)[number];
+
+export const LIMITS = {
+  filters: 20,
+  values: 100,
+  breakdowns: 40,
+  rows: 1000,
+  leastSteps: 2,
+  steps: 8,
+  hourlyDays: 31,
+  goals: 20,
+  funnels: 10,
+} as const;
+
+export const DEFAULT_ROWS = 10;
+
+/** What is asked about: one site, or some CIDs or names. */
+export interface QuerySource {
+  subjects: readonly Subject[];
+  timeZone: string;
+  /** Whether new hits are kept whole. If so, a range without hits has 0 visits, and not an unknown number. */
+  keepsDetail?: boolean;
+}
+
+export interface Query extends DayRange {
+  filters?: readonly Filter[];
+  interval?: Interval;
+  breakdowns?: readonly string[];
+  limit?: number;
+  /** `hits` ranks rows by views and events together, which days with sums alone have too. */
+  rankBy?: "visitors" | "hits";
+  /** The custom category whose numbers are added up. */
+  sum?: string;
+  /** Each gives the totals under its own filters and the query's. */
+  goals?: readonly (readonly Filter[])[];
+  /** The steps of each. */
+  funnels?: readonly (readonly Filter[])[];
+  /** Answers every day from its sums, where a hit counts under its own values and not its visit's. */
+  fromSums?: boolean;
+}
+
+/** Null is a figure that none of the days has. */
+export type Figures = Record<Figure, number | null>;
+
+export interface Answer {
+  totals: Figures;
+  /** Empty without an `interval`. */
+  series: ({ start: string } & Figures)[];
+  breakdowns: Map<string, ({ value: string } & Figures)[]>;
+  /** For each breakdown, the hits in sums that are in none of its rows. */
+  unlisted: Map<string, number>;
+  goals: Figures[];
+  funnels: { visitors: number | null }[][];
+  /** Days with hits that have sums alone. */
+  daysWithoutDetail: number;
+  /** Days on which some hits came while `detail` was off. */
+  daysWithPartialDetail: number;
+}

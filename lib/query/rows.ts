@@ -1,0 +1,149 @@
+import { OTHER } from "../categories.ts";
+import { withRoom } from "../detail/arrays.ts";
+import { hasNoneRow } from "../detail/block.ts";
+import { compareRows, countByHit, countByVisit, EVENTS, PAGEVIEWS, ROW, SUM, topOf } from "../detail/figures.ts";
+import type { Selection } from "../detail/selection.ts";
+import type { Head } from "../detail/summary.ts";
+import { hashOf, type Texts, TextSet } from "../detail/texts.ts";
+import type { SummedValue } from "./days.ts";
+import { addGiven, bitOf } from "./known.ts";
+import type { Query } from "./query.ts";
+
+/** After its figures, a row has the number of cut heads that it was in, and the sum of their bounds. */
+const HEADS = ROW, BOUNDS = ROW + 1, WIDTH = ROW + 2;
+/** The first row takes what belongs in no other. */
+const NOWHERE = 0;
+const rowOf = (id: number): number => (id + 1) * WIDTH;
+
+const encoder = new TextEncoder();
+const encoded = new Uint8Array(4096);
+
+export type Ranking = Required<Pick<Query, "limit" | "rankBy">>;
+
+/** The figures of one category's values, of those whose hash is from `from` up to `to`. */
+export class Rows {
+  readonly category: string;
+  readonly from: number;
+  to: number;
+  /** The figures that the days have given. */
+  known = 0;
+  /** All the hits that sums have given, whatever their value. */
+  summedHits = 0;
+  #values = new TextSet();
+  #figures = new Float64Array(16 * WIDTH);
+  /** The heads that lacked some of their block's rows, and the most visitors that a value can have in those. */
+  #cut = { heads: 0, bound: 0 };
+
+  constructor(category: string, { from, to }: { from: number; to: number }) {
+    this.category = category;
+    this.from = from;
+    this.to = to;
+  }
+
+  get memory(): number {
+    return this.#values.memory + this.#values.texts.size * WIDTH * 8;
+  }
+
+  addSelection(selection: Selection, { countsHits }: { countsHits: boolean }): void {
+    const { isOfVisit, values, codes } = selection.block.column(this.category);
+    const kept = isOfVisit ? selection.visits : selection.hits;
+    const rowOfCode = new Uint32Array(values.size);
+    for (let at = 0; at < kept.length; at++) rowOfCode[codes[kept[at]!]!] = 1;
+    if (!hasNoneRow(this.category)) rowOfCode[0] = NOWHERE;
+    for (let code = 0; code < values.size; code++) if (rowOfCode[code]) rowOfCode[code] = this.#rowOfText(values, code);
+    (isOfVisit ? countByVisit : countByHit)(selection, codes, { figures: this.#figures, rowOfCode, countsHits });
+  }
+
+  addHead({ values, figures, bound }: Head): void {
+    for (let id = 0; id < values.size; id++) {
+      const row = this.#rowOfText(values, id), own = this.#figures;
+      for (let figure = 0; figure < SUM; figure++) own[row + figure]! += figures[id * SUM + figure]!;
+      if (bound === undefined) continue;
+      own[row + HEADS]!++;
+      own[row + BOUNDS]! += bound;
+    }
+    if (bound !== undefined) this.#cut = { heads: this.#cut.heads + 1, bound: this.#cut.bound + bound };
+  }
+
+  /** Sums do not tell views from events: a built-in category's are all views, and any other's count as events. */
+  addSums(values: readonly SummedValue[]): void {
+    const figure = hasNoneRow(this.category) ? PAGEVIEWS : EVENTS;
+    this.known |= bitOf(figure);
+    for (const [value, count, more] of values) {
+      this.summedHits += count;
+      if (value === OTHER || count === 0 && !more) continue;
+      const row = this.#row(encoded, 0, encoder.encodeInto(value, encoded).written);
+      this.#figures[row + figure]! += count;
+      if (more) this.known |= addGiven(this.#figures, row, more);
+    }
+  }
+
+  /** Gives up the upper half of its hashes. */
+  halve(): void {
+    const { texts } = this.#values, figures = this.#figures;
+    this.to = this.from + Math.ceil((this.to - this.from) / 2);
+    this.#values = new TextSet();
+    this.#figures = new Float64Array(Math.ceil(texts.size * 0.6 + 16) * WIDTH);
+    for (let id = 0; id < texts.size; id++) {
+      const row = this.#rowOfText(texts, id);
+      for (let at = 0; at < WIDTH; at++) this.#figures[row + at] = figures[rowOf(id) + at]!;
+    }
+  }
+
+  /** Takes in the rows that `top` gave for other hashes. */
+  addTop(rows: readonly TopRow[]): void {
+    for (const { value, figures } of rows) {
+      const row = this.#place(this.#values.add(value));
+      this.#figures.set(figures, row);
+      this.#figures.set([this.#cut.heads, this.#cut.bound], row + HEADS);
+    }
+  }
+
+  /** The first rows, or undefined if what the heads lack could change them. */
+  top({ limit, rankBy }: Ranking): TopRow[] | undefined {
+    const { texts } = this.#values, figures = this.#figures;
+    const hits = (id: number): number => figures[rowOf(id) + PAGEVIEWS]! + figures[rowOf(id) + EVENTS]!;
+    const top = topOf(texts.size, {
+      limit,
+      isCandidate: () => true,
+      compare: (a, b) =>
+        (rankBy === "hits" ? hits(b) - hits(a) : 0) || compareRows(figures, rowOf(a), rowOf(b)) || texts.compare(a, b),
+    });
+    if (this.#cut.heads > 0 && !(rankBy === "visitors" && top.length === limit && this.#isCertain(top))) {
+      return undefined;
+    }
+    return top.map((id) => ({
+      value: texts.bytes.slice(texts.starts[id], texts.starts[id + 1]),
+      figures: figures.slice(rowOf(id), rowOf(id) + ROW),
+    }));
+  }
+
+  /** Whether each of `top` was in every head, and no value that was not can have as many visitors as the last. */
+  #isCertain(top: readonly number[]): boolean {
+    const figures = this.#figures, { heads, bound } = this.#cut;
+    const least = figures[rowOf(top.at(-1)!)]!;
+    for (let row = rowOf(0); row < rowOf(this.#values.texts.size); row += WIDTH) {
+      if (figures[row + HEADS] !== heads && figures[row]! + bound - figures[row + BOUNDS]! >= least) return false;
+    }
+    return bound < least;
+  }
+
+  #rowOfText({ bytes, starts }: Texts, id: number): number {
+    return this.#row(bytes, starts[id]!, starts[id + 1]!);
+  }
+
+  #row(bytes: Uint8Array, from: number, to: number): number {
+    const hash = hashOf(bytes, from, to);
+    return hash < this.from || hash >= this.to ? NOWHERE : this.#place(this.#values.add(bytes, from, to, hash));
+  }
+
+  #place(id: number): number {
+    if (rowOf(id + 1) > this.#figures.length) this.#figures = withRoom(this.#figures, rowOf(id + 1));
+    return rowOf(id);
+  }
+}
+
+export interface TopRow {
+  value: Uint8Array;
+  figures: Float64Array;
+}

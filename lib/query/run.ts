@@ -1,0 +1,50 @@
+import { DayChanged } from "../detail/day_detail.ts";
+import { lengthOf } from "../util/calendar.ts";
+import { Problem, unavailable } from "../util/problem.ts";
+import { Counter, type CounterOptions } from "./counter.ts";
+import { type DayHistory, MAX_TRIES, readDays } from "./days.ts";
+import { type Answer, LIMITS, type Query, type QuerySource } from "./query.ts";
+
+/** What the rows of all queries under way share. Their arrays may take twice that. */
+const ROW_BYTES = 16_000_000;
+let underWay = 0;
+
+/** Runs `read` again if a day was closed or archived under it. */
+export async function whileDaysChange<T>(read: () => Promise<T>): Promise<T> {
+  for (let tries = 1;; tries++) {
+    try {
+      return await read();
+    } catch (error) {
+      if (!(error instanceof DayChanged)) throw error;
+      if (tries === MAX_TRIES) throw unavailable("The days kept changing while they were read.", error);
+    }
+  }
+}
+
+/** Answers all of `query` together. It gives way to pings as it goes, and stops once `signal` is aborted. */
+export async function runQuery(
+  history: DayHistory,
+  source: QuerySource,
+  query: Query,
+  { signal, budget = () => ROW_BYTES / underWay }: Partial<CounterOptions> = {},
+): Promise<Answer> {
+  if (query.interval === "hour" && lengthOf(query) > LIMITS.hourlyDays) {
+    throw new Problem(400, `interval "hour" takes at most ${LIMITS.hourlyDays} days, not ${lengthOf(query)}.`);
+  }
+  const range = { startDate: query.startDate, endDate: query.endDate };
+  underWay++;
+  try {
+    return await whileDaysChange(async () => {
+      const counter = new Counter(source, query, { signal, budget });
+      for (let needs; (needs = counter.needs); counter.endPass()) {
+        for (const subject of source.subjects) {
+          signal?.throwIfAborted();
+          for await (const day of readDays(history, subject, range, needs)) await counter.addDay(day);
+        }
+      }
+      return counter.answer;
+    });
+  } finally {
+    underWay--;
+  }
+}

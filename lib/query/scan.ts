@@ -1,0 +1,70 @@
+// What a query counts in a block's hits.
+import { type Block, sectionsFor } from "../detail/block.ts";
+import { ROW, totalsOf } from "../detail/figures.ts";
+import { type Masks, select, type Selection } from "../detail/selection.ts";
+import { pace } from "../util/pace.ts";
+import { amountsOf, compile, narrow, type Test } from "./filters.ts";
+import { countFunnel } from "./funnel.ts";
+import { addRow } from "./known.ts";
+import type { Query } from "./query.ts";
+
+export class Scan {
+  /** A row for each goal. */
+  readonly goalFigures: Float64Array;
+  /** For each funnel, the visitors who reached each step. */
+  readonly reached: number[][];
+  readonly #filters: Test[];
+  readonly #goals: Test[][];
+  readonly #funnels: Test[][];
+  readonly #sum: string | undefined;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor({ filters = [], goals = [], funnels = [], sum }: Query, signal: AbortSignal | undefined) {
+    this.#filters = filters.map(compile);
+    this.#goals = goals.map((goal) => goal.map(compile));
+    this.#funnels = funnels.map((steps) => steps.map(compile));
+    this.#sum = sum;
+    this.#signal = signal;
+    this.goalFigures = new Float64Array(goals.length * ROW);
+    this.reached = funnels.map((steps) => steps.map(() => 0));
+  }
+
+  /** Whether what was summed at closing holds the query's figures. */
+  get fitsSummary(): boolean {
+    return this.#filters.length === 0 && this.#sum === undefined;
+  }
+
+  get hasConversions(): boolean {
+    return this.#goals.length + this.#funnels.length > 0;
+  }
+
+  /** The sections that `count` reads, and those of `categories`. */
+  sections(categories: readonly string[]): Set<string> {
+    const tests = [this.#filters, ...this.#goals, ...this.#funnels].flat();
+    return sectionsFor([...categories, ...tests.map(({ category }) => category), ...this.#sum ? [this.#sum] : []]);
+  }
+
+  /** Gives what the filters keep. `withConversions` also counts the goals and funnels in it. */
+  async count(block: Block, { withConversions }: { withConversions: boolean }): Promise<Selection> {
+    const masks = await this.#narrow(block, {}, this.#filters);
+    const amounts = this.#sum === undefined ? undefined : amountsOf(block, this.#sum);
+    const selection = select(block, masks, amounts);
+    if (!withConversions || selection.visits.length === 0) return selection;
+    for (const [index, goal] of this.#goals.entries()) {
+      addRow(this.goalFigures, index * ROW, totalsOf(select(block, await this.#narrow(block, masks, goal), amounts)));
+    }
+    for (const [index, steps] of this.#funnels.entries()) {
+      await pace(this.#signal);
+      countFunnel(selection, steps, this.reached[index]!);
+    }
+    return selection;
+  }
+
+  async #narrow(block: Block, masks: Masks, tests: readonly Test[]): Promise<Masks> {
+    for (const test of tests) {
+      await pace(this.#signal);
+      masks = narrow(block, masks, test);
+    }
+    return masks;
+  }
+}

@@ -1,0 +1,191 @@
+import assert from "node:assert/strict";
+import { DayChanged } from "../../../lib/detail/day_detail.ts";
+import { readLive } from "../../../lib/query/live.ts";
+import { runQuery } from "../../../lib/query/run.ts";
+import { closedBytes, fileOf, hashOf, openDetail, seeded } from "../../support/detail.ts";
+import { modelAnswer } from "../../support/query_model.ts";
+import { byDay, randomHits, randomQuery, ZONES } from "../../support/query_samples.ts";
+import { test } from "../../support/test.ts";
+import { dayOfTraffic } from "../../support/traffic.ts";
+
+const SITE = { subjects: ["site/a"], timeZone: "UTC", keepsDetail: true };
+const DATE = "2027-03-01", START = Date.parse(DATE), ONE_DAY = { startDate: DATE, endDate: DATE };
+const view = (visitor, minute, page, ...values) => ({
+  time: START + minute * 60_000,
+  visitor: hashOf(visitor),
+  isView: true,
+  values: [["pageView", page], ...values],
+});
+
+/** `days` are `{ date, hits, detail }`. Their sums are made from `hits`. */
+function historyOf(days) {
+  return {
+    async *days(_, { startDate, endDate }, categories) {
+      for (const { date, hits, ...rest } of days.filter(({ date }) => date >= startDate && date <= endDate)) {
+        const views = hits.filter((hit) => hit.isView);
+        const sums = (category) =>
+          ["pageView", "referrer", "country", "cid"].includes(category)
+            ? views.map((hit) => [new Map(hit.values).get(category) ?? "(none)", 1])
+            : hits.flatMap((hit) => hit.values).filter(([name]) => name === category).map(([, value]) => [value, 1]);
+        const uniqueVisitors = new Set(views.map((hit) => hit.visitor)).size;
+        const breakdowns = new Map(categories.map((category) => [category, sums(category)]));
+        yield { date, pageviews: views.length, uniqueVisitors, breakdowns, ...rest };
+      }
+    },
+  };
+}
+
+async function closedDetail(hits, day, { timeZone = "UTC", bounds = undefined, open = [] } = {}) {
+  const closed = fileOf(await closedBytes(openDetail(hits, { perFold: 20 }), { day, timeZone, bounds }));
+  return openDetail(open, { closed });
+}
+
+function detailOf(random, { date, hits }, timeZone) {
+  const cut = Math.floor(random() * hits.length), isLate = (hit) => hit.visitor.endsWith("1");
+  return [
+    () => undefined,
+    () => openDetail(hits.slice(0, cut), { unfolded: hits.slice(cut), perFold: 7 }),
+    () => closedDetail(hits, date, { timeZone }),
+    () => closedDetail(hits, date, { timeZone }),
+    () => closedDetail(hits, date, { timeZone, bounds: { pass: 6000, visitor: 1e6 } }),
+    () => closedDetail(hits.filter((hit) => !isLate(hit)), date, { timeZone, open: hits.filter(isLate) }),
+  ][Math.floor(random() * 6)]();
+}
+
+test("random queries on random traffic give the plain model's answers, also with little memory", async () => {
+  for (let seed = 0; seed < 12; seed++) {
+    const random = seeded(seed), [timeZone, first] = ZONES[seed % ZONES.length];
+    const size = seed % 4 === 3 ? { visitors: 400, pages: 150 } : { visitors: 60 };
+    const days = byDay(randomHits(random, { timeZone, first, ...size }), timeZone);
+    for (const day of days) day.hasDetail = (day.detail = await detailOf(random, day, timeZone)) !== undefined;
+    for (let round = 0; round < (size.pages ? 8 : 25); round++) {
+      const { funnel, ...query } = randomQuery(random, first);
+      const goal = randomQuery(random, first).filters;
+      const asked = { ...query, ...funnel && { funnels: [funnel], goals: [goal] } };
+      const budget = () => round % 3 === 0 ? 2500 : Infinity;
+      const answer = await runQuery(historyOf(days), { ...SITE, timeZone }, asked, { budget });
+      const { totals, series, breakdowns, funnels, daysWithoutDetail, goals } = answer;
+      const where = `seed ${seed}, ${JSON.stringify(asked)}`;
+      assert.deepEqual(
+        {
+          totals,
+          ...query.interval && { series },
+          breakdowns: Object.fromEntries(breakdowns),
+          ...funnel && { funnel: funnels[0] },
+          daysWithoutDetail,
+        },
+        modelAnswer(days, { ...query, funnel }, timeZone),
+        where,
+      );
+      if (!funnel || goal.length === 0) continue;
+      const underGoal = { ...query, filters: [...query.filters, ...goal], interval: undefined, breakdowns: [] };
+      assert.deepEqual(goals[0], modelAnswer(days, underGoal, timeZone).totals, where);
+    }
+  }
+});
+
+test("with no filter, a closed day is answered from its end alone, as its hits would answer", async () => {
+  const hits = dayOfTraffic(START, 8000), detail = await closedDetail(hits, DATE), { read, size } = detail.closed;
+  let bytes = 0;
+  detail.closed.read = (offset, length) => (bytes += length, read(offset, length));
+  const query = { ...ONE_DAY, interval: "hour", breakdowns: ["pageView", "referrer", "exitPage", "amount", "nothing"] };
+  const answer = await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, query);
+  assert.ok(bytes < size / 3, `${bytes} of ${size} bytes were read`);
+  assert.deepEqual(answer, await runQuery(historyOf([{ date: DATE, hits, detail: openDetail(hits) }]), SITE, query));
+});
+
+test("a page that is never among a day's first is found when it leads the range", async () => {
+  const days = [];
+  for (const date of ["2027-03-01", "2027-03-02", "2027-03-03"]) {
+    const pages = [...Array.from({ length: 300 }, (_, at) => `/${date}/${at % 100}`), "/steady", "/steady"];
+    const hits = pages.map((page, visitor) => view(visitor, 0, page));
+    days.push({ date, hits, detail: await closedDetail(hits, date) });
+  }
+  const query = { startDate: DATE, endDate: "2027-03-03", breakdowns: ["pageView"], limit: 1 };
+  const [{ value, visitors }] = (await runQuery(historyOf(days), SITE, query)).breakdowns.get("pageView");
+  assert.deepEqual([value, visitors], ["/steady", 6]);
+});
+
+test("a category among very many names has its rows", async () => {
+  const hits = Array.from({ length: 200 }, (_, at) => view(at, 0, "/", [`name${at}`, `value${at}`]));
+  const history = historyOf([{ date: DATE, hits, detail: await closedDetail(hits, DATE) }]);
+  const { breakdowns } = await runQuery(history, SITE, { ...ONE_DAY, breakdowns: ["name19", "name199"] });
+  assert.deepEqual([...breakdowns.values()].flat().map((row) => [row.value, row.visitors]), [
+    ["value19", 1],
+    ["value199", 1],
+  ]);
+});
+
+test("on the day that detail was turned on, views come from the sums and filters from what there is", async () => {
+  const hits = [view(1, 0, "/a"), view(2, 1, "/a"), view(3, 600, "/a")];
+  for (const kept of [openDetail(hits.slice(2)), await closedDetail(hits.slice(2), DATE)]) {
+    const history = historyOf([{ date: DATE, hits, detail: { ...kept, isPartial: true } }]);
+    const all = await runQuery(history, SITE, { ...ONE_DAY, breakdowns: ["pageView", "entryPage"] });
+    assert.deepEqual([all.totals.pageviews, all.totals.visitors, all.totals.visits], [3, 3, 1]);
+    assert.deepEqual([...all.breakdowns.values()].map(([row]) => row.pageviews), [3, 1]);
+    assert.deepEqual([all.daysWithoutDetail, all.daysWithPartialDetail], [0, 1]);
+    const { totals } = await runQuery(history, SITE, { ...ONE_DAY, filters: [["pageView", "is", ["/a"]]] });
+    assert.equal(totals.pageviews, 1);
+  }
+});
+
+test("imported sums give the figures that they have, and the others are null", async () => {
+  const breakdowns = new Map([["pageView", [["/", 1, { visitors: 1, bounces: 1 }]]]]);
+  const history = historyOf([{ date: DATE, hits: [view(1, 0, "/")], visitSums: { visits: 1 }, breakdowns }]);
+  const answer = await runQuery(history, SITE, { ...ONE_DAY, breakdowns: ["pageView"] });
+  const known = { visitors: 1, pageviews: 1, visits: null, events: null, bounces: null, seconds: null, sum: null };
+  assert.deepEqual(answer.totals, { ...known, visits: 1 });
+  assert.deepEqual(answer.breakdowns.get("pageView"), [{ value: "/", ...known, bounces: 1 }]);
+});
+
+test("a day that changes while it is read counts once", async () => {
+  const hits = [view(1, 0, "/"), view(2, 0, "/")];
+  const detail = await closedDetail(hits.slice(1), DATE, { open: hits.slice(0, 1) });
+  const once = (read, failed = false) => (...range) => {
+    if (failed) return read(...range);
+    failed = true;
+    throw new DayChanged();
+  };
+  detail.chunks = once(detail.chunks);
+  detail.closed.read = once(detail.closed.read);
+  const answer = await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, {
+    ...ONE_DAY,
+    breakdowns: ["pageView"],
+  });
+  assert.deepEqual([answer.totals.visits, answer.breakdowns.get("pageView")[0].visits], [2, 2]);
+});
+
+test("a query stops when its caller has gone", async () => {
+  const gone = new AbortController(), hits = [view(1, 0, "/")];
+  let chunksRead = 0;
+  const detail = openDetail(hits), [chunk] = await Array.fromAsync(detail.chunks());
+  detail.chunks = function* () {
+    while (++chunksRead < 100) yield (gone.abort(new Error("gone")), chunk);
+  };
+  await assert.rejects(runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, ONE_DAY, gone), /gone/);
+  assert.equal(chunksRead, 1);
+});
+
+test("live has those of the last 5 minutes, on their last page and with their visit's source", async () => {
+  const from = (source) => ["trafficSource", source];
+  const hits = [
+    view(1, 10, "/old", from("Bing")),
+    ...[100, 125, 150, 175].map((minute, at) => view(1, minute, `/${at}`, ...at === 0 ? [from("Google")] : [])),
+    view(2, 174, "/left"),
+    view(3, 60, "/long", from("Google")),
+    { ...view(3, 179), isView: false, values: [["event", "play"]] },
+    { ...view(4, 179), isView: false, values: [["event", "play"]] },
+    view(5, 180, "/3"),
+  ].sort((a, b) => a.time - b.time);
+  const detail = openDetail(hits.slice(0, -1), { unfolded: hits.slice(-1), perFold: 1 });
+  const { minutes, ...live } = await readLive(historyOf([{ date: DATE, hits, detail }]), SITE, {
+    now: START + 180 * 60_000,
+  });
+  assert.deepEqual(live, {
+    visitors: 3,
+    pages: [{ value: "/3", visitors: 2 }, { value: "/long", visitors: 1 }],
+    sources: [{ value: "Google", visitors: 2 }, { value: "(none)", visitors: 1 }],
+  });
+  assert.equal(minutes.map(({ pageviews }) => pageviews).join(""), "1100001".padStart(30, "0"));
+  assert.equal(minutes.at(-1).start, "2027-03-01T03:00:00.000Z");
+});

@@ -1,0 +1,76 @@
+// Random traffic and queries, small enough for the plain model and dense enough to meet its edges.
+import { addDays, dayOf, endOfDay, MINUTE } from "../../lib/util/calendar.ts";
+import { hashOf } from "./detail.ts";
+
+/** Each with a first day: all but UTC have a change of clocks, a half-hour offset or a day with no midnight. */
+export const ZONES = [
+  ["UTC", "2027-01-28"],
+  ["Europe/Berlin", "2027-10-28"],
+  ["America/New_York", "2027-03-11"],
+  ["Asia/Kolkata", "2027-05-29"],
+  ["America/St_Johns", "2027-11-04"],
+  ["America/Santiago", "2027-09-02"],
+];
+export const DAYS = 6;
+
+const VALUES = {
+  pageView: ["/", "/docs", "/docs/Ü", "/pricing", "/Blog"],
+  referrer: ["x.org", "lobste.rs", "ycombinator.com"],
+  country: ["DE", "IN", "US"],
+  event: ["signup", "buy"],
+  plan: ["pro", "Free"],
+  amount: ["49", "0.1", "0.2", "-3.5", "n/a"],
+};
+const CATEGORIES = [...Object.keys(VALUES), "entryPage", "exitPage", "cid", "unknown"];
+const GAPS = [0, 1, 1500, 20_000, 4 * MINUTE, 30 * MINUTE, 30 * MINUTE + 1, 50 * MINUTE, 180 * MINUTE];
+
+const pick = (random, list) => list[Math.floor(random() * list.length)];
+const some = (random, most, make) => Array.from({ length: Math.floor(random() * (most + 1)) }, make);
+
+/** By time. With `pages`, half of the views go to that many more, some much more often than others. */
+export function randomHits(random, { timeZone, first, visitors, pages = 0 }) {
+  const hits = [];
+  const maybe = (chance, category) => random() < chance ? [[category, pick(random, VALUES[category])]] : [];
+  for (let visitor = 1; visitor <= visitors; visitor++) {
+    const midnight = endOfDay(addDays(first, Math.floor(random() * DAYS) - 1), timeZone);
+    let time = midnight + Math.floor(pick(random, [-40, 0, 100, 1440 * random()]) * MINUTE);
+    do {
+      const isView = random() < 0.7;
+      const page = pages && random() < 0.5 ? `/p${Math.floor(pages * random() ** 2)}` : pick(random, VALUES.pageView);
+      const values = isView
+        ? [["pageView", page], ...maybe(0.5, "referrer"), ...maybe(1, "country"), ...maybe(0.1, "event")]
+        : [...maybe(1, "event"), ...maybe(0.6, "amount")];
+      hits.push({ time, visitor: hashOf(visitor), isView, values: [...values, ...maybe(0.2, "plan")] });
+      time += pick(random, GAPS);
+    } while (random() < 0.72);
+  }
+  return hits.sort((a, b) => a.time - b.time);
+}
+
+export function byDay(hits, timeZone) {
+  return [...Map.groupBy(hits, ({ time }) => dayOf(time, timeZone))].map(([date, hits]) => ({ date, hits }));
+}
+
+function randomFilter(random) {
+  const category = pick(random, CATEGORIES), operator = pick(random, ["is", "is", "not", "starts", "has"]);
+  const known = [...VALUES[category.endsWith("Page") ? "pageView" : category] ?? [], "(none)"];
+  const values = [pick(random, known), ...some(random, 2, () => pick(random, known))];
+  if (operator === "has") return [category, operator, values.map((value) => value.slice(-2).toUpperCase())];
+  return [category, operator, operator === "starts" ? values.map((value) => value.slice(0, 2)) : values];
+}
+
+/** As the API takes it. */
+export function randomQuery(random, first) {
+  const startDate = addDays(first, Math.floor(random() * DAYS) - 1);
+  const step = () => random() < 0.3 ? randomFilter(random) : ["pageView", "not", [pick(random, VALUES.pageView)]];
+  return {
+    startDate,
+    endDate: addDays(startDate, Math.floor(random() * DAYS)),
+    filters: some(random, 2, () => [...randomFilter(random), ...random() < 0.25 ? ["visit"] : []]),
+    interval: pick(random, [undefined, "hour", "day", "week", "month"]),
+    breakdowns: [...new Set(["pageView", ...some(random, 3, () => pick(random, CATEGORIES))])],
+    limit: pick(random, [1, 3, 10, 1000]),
+    sum: pick(random, [undefined, undefined, "amount"]),
+    funnel: random() < 0.3 ? [step(), step(), ...some(random, 2, step)] : undefined,
+  };
+}
