@@ -44,7 +44,8 @@ export interface Service {
 }
 
 export interface ServiceOptions
-  extends Partial<Pick<StoreOptions, "clock" | "log" | "timeout" | "maxBatch" | "maxQueue" | "foldHits">> {
+  extends
+    Partial<Pick<StoreOptions, "clock" | "log" | "timeout" | "maxBatch" | "maxQueue" | "foldHits" | "defaultSecret">> {
   settings: Settings;
 }
 
@@ -52,8 +53,8 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
   const { settings, clock = Date.now, log = jsonLog } = options;
   const { jwt } = settings;
   const metrics = new Metrics();
-  const store = await openStore(kv, { ...settings, ...options, clock, log, metrics });
   const archive = settings.archive && new Archive(settings.archive);
+  const store = await openStore(kv, { defaultSecret: "", ...settings, ...options, archive, clock, log, metrics });
   const users = new Users(store.db);
   const verifier = jwt && lazy(async () => (await import("./auth/jwt.ts")).jwtVerifier(jwt));
   const background = new Set<Promise<void>>();

@@ -1,29 +1,35 @@
+import type { Archive } from "./archive/archive.ts";
 import { Days } from "./days/days.ts";
 import { TotalsReader } from "./days/totals.ts";
 import { type FoldOptions, Folds } from "./fold/folds.ts";
 import { Journal } from "./journal/journal.ts";
-import { Salts } from "./journal/salts.ts";
+import { type OutsideSecrets, Salts } from "./journal/salts.ts";
 import { Writer, type WriterOptions } from "./journal/writer.ts";
 import { Db } from "./kv/db.ts";
-import { checkFormat } from "./kv/format.ts";
 import type { Metrics } from "./metrics.ts";
+import { migrate } from "./migrate/migrate.ts";
+import type { Subject } from "./subject.ts";
 import type { Clock } from "./util/calendar.ts";
 import type { Log } from "./util/log.ts";
 
 /** The counting engine's parts, on one KV. */
 export interface Store {
   db: Db;
+  archive: Archive | undefined;
   journal: Journal;
   folds: Folds;
   writer: Writer;
   totals: TotalsReader;
   days: Days;
   salts: Salts;
+  /** Takes a custom category off a site's reports, until it is used again. What was counted under it stays. */
+  unlistCategory(subject: Subject, name: string): Promise<void>;
   /** Finishes the writes under way. What is left in the journal is safe, and any instance folds it. */
   stop(): Promise<void>;
 }
 
-export interface StoreOptions extends WriterOptions, FoldOptions {
+export interface StoreOptions extends WriterOptions, FoldOptions, OutsideSecrets {
+  archive: Archive | undefined;
   clock: Clock;
   log: Log;
   metrics: Metrics;
@@ -31,26 +37,30 @@ export interface StoreOptions extends WriterOptions, FoldOptions {
   timeout?: number;
 }
 
-/** Checks the store's format, and takes up what earlier instances left in its journal. */
+/** Brings the store to this release's format. */
 export async function openStore(kv: Deno.Kv, options: StoreOptions): Promise<Store> {
-  const { clock, log, metrics } = options;
+  const { archive, clock, log, metrics } = options;
   const db = new Db(kv, metrics, options.timeout);
-  await checkFormat(db);
-  const journal = new Journal(db);
-  await journal.refresh();
+  await migrate({ db, log, clock });
+  const journal = new Journal(db, log);
   const folds = new Folds({ db, journal, clock, log }, options);
-  folds.schedule();
   const writer = new Writer({ db, journal, folds, metrics, clock }, options);
+  const days = new Days({ db, archive }, journal);
   return {
     db,
+    archive,
     journal,
     folds,
     writer,
     totals: new TotalsReader(db, journal),
-    days: new Days(db, folds),
-    salts: new Salts(db, clock),
+    days,
+    salts: new Salts({ db, clock }, options),
+    async unlistCategory(subject, name): Promise<void> {
+      await folds.settle();
+      await days.unlist(subject, name);
+    },
     async stop(): Promise<void> {
-      await writer.idle();
+      await writer.stop();
       await folds.stop();
     },
   };

@@ -1,5 +1,8 @@
 export type SubjectKind = "cid" | "name" | "site";
 
+/** These need no account: they exist from their first view on, and share one cap. */
+export const PUBLIC_KINDS: readonly SubjectKind[] = ["cid", "name"];
+
 /** What is counted: a CID or a name in its canonical form, or a site. */
 export type Subject = `${SubjectKind}/${string}`;
 
@@ -7,7 +10,6 @@ export const cidSubject = (cid: string): Subject => `cid/${cid}`;
 export const nameSubject = (name: string): Subject => `name/${name}`;
 export const siteSubject = (id: string): Subject => `site/${id}`;
 
-/** The other kinds need no account: they exist from their first view on, and share one cap. */
 export const isSite = (subject: Subject): boolean => subject.startsWith("site/");
 
 export function splitSubject(subject: Subject): [kind: SubjectKind, id: string] {

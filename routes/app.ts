@@ -1,3 +1,4 @@
+import type { Instance } from "../lib/instance.ts";
 import type { Service } from "../lib/service.ts";
 import { lazy } from "../lib/util/lazy.ts";
 import { Problem } from "../lib/util/problem.ts";
@@ -21,4 +22,17 @@ export function createHandler(service: Service): Handler {
       return await (await pages())(request, peer);
     },
   });
+}
+
+/** Answers with the instance's service, or with a 503 while it has none. */
+export function instanceHandler(instance: Instance): Handler {
+  const handlers = new WeakMap<Service, Handler>();
+  function handlerOf(service: Service): Handler {
+    if (!handlers.has(service)) handlers.set(service, createHandler(service));
+    return handlers.get(service) as Handler;
+  }
+  return (...request) =>
+    instance.service
+      ? handlerOf(instance.service)(...request)
+      : instance.whenOpen().then((service) => handlerOf(service)(...request), problemResponse);
 }

@@ -1,7 +1,6 @@
 // Fills a new store with a year of made-up traffic, sent through the service's own routes.
 import { existsSync } from "node:fs";
-import { openKv } from "../lib/kv/open.ts";
-import { openService } from "../lib/service.ts";
+import { openConfigured } from "../lib/instance.ts";
 import { readSettings } from "../lib/settings/settings.ts";
 import { DAY } from "../lib/util/calendar.ts";
 import { createHandler } from "../routes/app.ts";
@@ -20,8 +19,8 @@ const random = (): number => (seed = seed * 48271 % 0x7fffffff) / 0x7fffffff;
 const pick = <T>(items: readonly T[]): T => items[Math.floor(items.length * random() ** 2.4)] as T;
 
 let now = Date.now();
-const kv = await openKv(path);
-const service = await openService(kv, { settings: readSettings(() => undefined), clock: () => now });
+const settings = readSettings((name) => name === "KV_PATH" ? path : undefined);
+const { kv, service } = await openConfigured({ settings, clock: () => now });
 const handler = createHandler(service);
 const site = await service.sites.create("pinstats_demo", {
   name: "Field Notes",

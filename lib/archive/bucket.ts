@@ -1,8 +1,8 @@
 /** Where the archive's objects are. A name is a path with `/` between its parts, and a folder's ends in `/`. */
 export interface Bucket {
-  put(name: string, text: string): Promise<void>;
+  put(name: string, content: Uint8Array): Promise<void>;
   /** Undefined if there is no such object. */
-  get(name: string): Promise<string | undefined>;
+  get(name: string): Promise<Uint8Array | undefined>;
   /** The names of the objects in a folder that has only a few. */
   list(folder: string): Promise<string[]>;
   remove(name: string): Promise<void>;

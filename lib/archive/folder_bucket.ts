@@ -16,19 +16,19 @@ async function sync(path: string): Promise<void> {
 
 export function folderBucket(root: string): Bucket {
   return {
-    async put(name, text): Promise<void> {
+    async put(name, content): Promise<void> {
       const path = join(root, name);
       // Query engines skip a name that starts with a dot, so they never see half a file.
       const draft = join(dirname(path), `.${crypto.randomUUID()}`);
       await mkdir(dirname(path), { recursive: true });
-      await Deno.writeTextFile(draft, text);
+      await Deno.writeFile(draft, content);
       // The copy in KV may be deleted next, so this one and its name have to be on the disk.
       await sync(draft);
       await rename(draft, path);
       await sync(dirname(path));
     },
 
-    get: (name) => readFile(join(root, name), "utf8").catch(ifMissing(undefined)),
+    get: (name) => readFile(join(root, name)).catch(ifMissing(undefined)),
     list: async (folder) => (await readdir(join(root, folder)).catch(ifMissing([]))).map((name) => folder + name),
     remove: (name) => rm(join(root, name), { force: true }),
     clear: (folder) => rm(join(root, folder), { recursive: true, force: true }),

@@ -18,12 +18,18 @@ export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Buc
   const urlOf = (name: string): string => bucketUrl + (prefix + name).split("/").map(encodeURIComponent).join("/");
 
   /** The answer's body, or undefined for an object that does not exist. */
-  async function call(method: string, url: string, body?: string): Promise<string | undefined> {
-    const headers = body === undefined ? undefined : { "content-type": "application/json" };
-    const response = await client.fetch(url, { method, body, headers, signal: AbortSignal.timeout(TIMEOUT) });
-    const text = await response.text();
-    if (response.ok) return text;
-    const code = (xml.parse(text) as Answer).Error?.Code;
+  async function call(method: string, url: string, body?: Uint8Array): Promise<Uint8Array | undefined> {
+    const headers = body === undefined
+      ? undefined
+      : { "content-type": url.endsWith(".json") ? "application/json" : "application/octet-stream" };
+    const response = await client.fetch(url, {
+      method,
+      body: body as BodyInit,
+      headers,
+      signal: AbortSignal.timeout(TIMEOUT),
+    });
+    if (response.ok) return await response.bytes();
+    const code = (xml.parse(await response.text()) as Answer).Error?.Code;
     if (code === "NoSuchKey") return undefined;
     throw new Error(`S3 answered a ${method} with ${response.status} ${code ?? response.statusText}`);
   }
@@ -31,7 +37,8 @@ export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Buc
   async function* pages(folder: string): AsyncGenerator<string[]> {
     const listing = `${bucketUrl}?list-type=2&prefix=${encodeURIComponent(prefix + folder)}`;
     for (let url: string | undefined = listing; url;) {
-      const page: Answer["ListBucketResult"] = (xml.parse(await call("GET", url) ?? "") as Answer).ListBucketResult;
+      const page: Answer["ListBucketResult"] =
+        (xml.parse(new TextDecoder().decode(await call("GET", url))) as Answer).ListBucketResult;
       if (page === undefined) throw new Error("S3 answered a listing with something else");
       yield (page.Contents ?? []).map(({ Key }) => Key.slice(prefix.length));
       const token: string | undefined = page.NextContinuationToken;
@@ -44,8 +51,8 @@ export function s3Bucket({ bucketUrl, prefix, ...credentials }: S3Settings): Buc
   }
 
   return {
-    async put(name, text): Promise<void> {
-      await call("PUT", urlOf(name), text);
+    async put(name, content): Promise<void> {
+      await call("PUT", urlOf(name), content);
     },
     get: (name) => call("GET", urlOf(name)),
     list: async (folder) => (await Array.fromAsync(pages(folder))).flat(),

@@ -1,11 +1,11 @@
 import type { Keyring } from "../auth/api_keys.ts";
 import type { User } from "../auth/users.ts";
-import { SubjectEntries } from "../days/subject_entries.ts";
-import { keys, parseDataKey } from "../kv/keys.ts";
+import { type Entry, subjectEntries } from "../days/backup_entries.ts";
+import type { Mark } from "../days/erase.ts";
+import { keys } from "../kv/keys.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
-import { isSite, siteSubject, type Subject } from "../subject.ts";
-import type { Entry } from "./file.ts";
+import { isSite, PUBLIC_KINDS, siteSubject, type Subject } from "../subject.ts";
 
 /** Each record under `prefix`, and the index entries that follow from it: a copied index could be of another moment. */
 async function* records<T>(
@@ -17,24 +17,6 @@ async function* records<T>(
     yield { key, value };
     yield* index?.(value, key.at(-1) as string) ?? [];
   }
-}
-
-async function* subjects(
-  store: Store,
-  prefix: Deno.KvKey,
-  isKept: (subject: Subject) => boolean,
-): AsyncGenerator<Entry> {
-  let current: SubjectEntries | undefined;
-  for await (const entry of store.db.list({ prefix }, 500)) {
-    const { subject } = parseDataKey(entry.key);
-    if (!isKept(subject)) continue;
-    if (current?.subject !== subject) {
-      if (current) yield* current.finish();
-      current = new SubjectEntries(subject, store.days);
-    }
-    yield* await current.take(entry);
-  }
-  if (current) yield* current.finish();
 }
 
 /**
@@ -57,18 +39,21 @@ export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
   );
   yield* records(store, keys.sessions);
   yield* records(store, keys.links);
-  for await (const { key, value } of store.db.list({ prefix: keys.erasures })) {
+  for await (const { key, value } of store.db.list<Mark>({ prefix: keys.erasures })) {
     const subject = key.at(-1) as Subject;
-    erased.add(subject);
+    if (value === true || value.ifViews === undefined) erased.add(subject);
     // A deleted site's mark goes along, so that its archive is still cleared.
     if (isSite(subject) && !sites.has(subject)) yield { key, value };
   }
+  yield* records(store, keys.detailErasures);
 
-  yield* subjects(store, keys.allSiteData, (subject) => sites.has(subject));
-  let cids = 0;
-  for await (const entry of subjects(store, keys.allCids, (subject) => !erased.has(subject))) {
-    if ("count" in entry && entry.key.at(-1) === "views") cids++;
-    yield entry;
+  yield* subjectEntries(store, { kind: "site", isKept: (subject) => sites.has(subject) });
+  let places = 0;
+  for (const kind of PUBLIC_KINDS) {
+    for await (const entry of subjectEntries(store, { kind, isKept: (subject) => !erased.has(subject) })) {
+      if ("count" in entry && entry.key.at(-1) === "views") places++;
+      yield entry;
+    }
   }
-  yield { key: keys.cidCount, count: cids };
+  yield { key: keys.cidCount, count: places };
 }

@@ -1,24 +1,30 @@
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
-import { FORMAT, requireFormat } from "../kv/format.ts";
+import type { Entry } from "../days/backup_entries.ts";
+import { FORMAT, requireKnownFormat } from "../kv/format.ts";
 
 // A backup is gzipped JSON, one value a line: a header, the entries, and the SHA-256 of the lines above.
 
-/** A key with its value, or with the number in its counter. */
-export type Entry = { key: Deno.KvKey; value: unknown } | { key: Deno.KvKey; count: number };
-
-type Line = Entry | { pinstats: "backup"; format: number; created: string } | { sha256: string };
+type Line = Entry | { key: Deno.KvKey; base64: string } | { pinstats: "backup"; format: number; created: string } | {
+  sha256: string;
+};
 
 const CHUNK_LENGTH = 65_536;
+const MAX_LINE_LENGTH = 4 * CHUNK_LENGTH;
 
 async function* textOf(entries: AsyncIterable<Entry>, created: Date): AsyncGenerator<string> {
   const hash = createHash("sha256");
   let chunk = `${JSON.stringify({ pinstats: "backup", format: FORMAT, created })}\n`;
   for await (const entry of entries) {
-    chunk += `${JSON.stringify(entry)}\n`;
+    const isBytes = "value" in entry && entry.value instanceof Uint8Array;
+    const line = isBytes
+      ? { key: entry.key, base64: Buffer.from(entry.value as Uint8Array).toString("base64") }
+      : entry;
+    chunk += `${JSON.stringify(line)}\n`;
     if (chunk.length < CHUNK_LENGTH) continue;
     hash.update(chunk);
     yield chunk;
@@ -49,7 +55,7 @@ async function* linesOf(path: string): AsyncGenerator<[text: string, line: Line]
     ) {
       const texts = (rest + chunk).split("\n");
       rest = texts.pop() ?? "";
-      if (rest.length > 4 * CHUNK_LENGTH) throw new Error("a line is longer than any entry");
+      if (rest.length > MAX_LINE_LENGTH) throw new Error("a line is longer than any entry");
       for (const text of texts) yield [text, Object(JSON.parse(text))];
     }
   } catch (cause) {
@@ -58,19 +64,22 @@ async function* linesOf(path: string): AsyncGenerator<[text: string, line: Line]
 }
 
 /** Yields the entries. Only when it returns, with the checksum, are they known to be whole. */
-export async function* readBackup(path: string): AsyncGenerator<Entry, string> {
+export async function* readBackup(path: string): AsyncGenerator<Entry, { checksum: string; format: number }> {
   const hash = createHash("sha256");
-  let isFirst = true;
+  let format: number | undefined;
   let checksum: string | undefined;
   for await (const [text, line] of linesOf(path)) {
-    if (isFirst) requireFormat("pinstats" in line && line.format, "The backup");
-    else if (checksum !== undefined) throw new Error("The backup is damaged: it goes on after its end");
+    if (format === undefined) {
+      const stated = "pinstats" in line && line.format;
+      requireKnownFormat(stated, "The backup");
+      format = stated;
+    } else if (checksum !== undefined) throw new Error("The backup is damaged: it goes on after its end");
     else if ("sha256" in line) checksum = line.sha256;
+    else if ("base64" in line) yield { key: line.key, value: Buffer.from(line.base64, "base64") };
     else if ("key" in line) yield line;
     if (checksum === undefined) hash.update(`${text}\n`);
-    isFirst = false;
   }
-  if (checksum === undefined) throw new Error("The backup is cut short");
+  if (format === undefined || checksum === undefined) throw new Error("The backup is cut short");
   if (checksum !== hash.digest("hex")) throw new Error("The backup is damaged: its checksum does not match");
-  return checksum;
+  return { checksum, format };
 }

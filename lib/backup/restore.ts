@@ -1,12 +1,17 @@
+import type { Entry } from "../days/backup_entries.ts";
+import { fenceAdmissions } from "../journal/admission.ts";
 import type { FoldState } from "../journal/record.ts";
+import { fenceWriters } from "../journal/tickets.ts";
 import { keys } from "../kv/keys.ts";
+import { LongWrite } from "../kv/long_write.ts";
+import { convertRestored } from "../migrate/migrate.ts";
 import type { Store } from "../store.ts";
 import type { Clock } from "../util/calendar.ts";
-import { type Entry, readBackup } from "./file.ts";
+import { readBackup } from "./file.ts";
 
 export type RestoreProgress = (stage: "checked" | "written", entries: number) => void;
 
-async function checksumOf(path: string, progress: RestoreProgress): Promise<string> {
+async function verify(path: string, progress: RestoreProgress): Promise<{ checksum: string; format: number }> {
   const entries = readBackup(path);
   for (let count = 1;; count++) {
     const next = await entries.next();
@@ -15,22 +20,47 @@ async function checksumOf(path: string, progress: RestoreProgress): Promise<stri
   }
 }
 
-/** Makes every instance answer 503 until the restore is through, so that none counts into, or reads, half a store. */
-async function lock({ db, journal }: Store, checksum: string): Promise<void> {
-  await journal.exclusive(async (write) => {
-    await journal.refresh();
-    const { done, restoring } = journal.fold.state;
-    if (restoring === checksum) return;
-    if (restoring) throw new Error("The store holds a part of another backup. Finish that restore, or use a new store");
-    const has = async (prefix: Deno.KvKey): Promise<boolean> => (await db.page({ prefix }, { limit: 1 })).length > 0;
-    const refuse = (what: string): Error => new Error(`The store has ${what}, and a restore wants an empty one`);
-    if (await has(keys.allCids)) throw refuse("CIDs");
-    if (await has(keys.users)) throw refuse("accounts");
-    // A server makes the site of SITE_ID when it starts. Without members or hits, that is nothing to lose.
-    if (await has(keys.allRoles) || await has(keys.allSiteData) || journal.tail.hits > 0) throw refuse("sites");
-    write.set(keys.fold, { done, restoring: checksum } satisfies FoldState);
-  });
+async function requireEmpty({ db, journal }: Store): Promise<void> {
+  const has = async (prefix: Deno.KvKey): Promise<boolean> => (await db.page({ prefix }, { limit: 1 })).length > 0;
+  const refuse = (what: string): Error => new Error(`The store has ${what}, and a restore wants an empty one`);
+  if (await has(keys.allData("cid"))) throw refuse("CIDs");
+  if (await has(keys.allData("name"))) throw refuse("names");
+  if (await has(keys.users)) throw refuse("accounts");
   await journal.refresh();
+  // A server makes the site of SITE_ID when it starts. Without members or hits, that is nothing to lose.
+  if (await has(keys.allRoles) || await has(keys.allData("site")) || journal.size.hits > 0) throw refuse("sites");
+}
+
+function setRestoring({ db }: Store, restoring: string | undefined): Promise<void> {
+  return db.transact(async (write) => {
+    const entry = await db.get<FoldState>(keys.fold);
+    fenceAdmissions(write.check(entry)).set(
+      keys.fold,
+      { done: entry.value?.done ?? "", restoring } satisfies FoldState,
+    );
+  });
+}
+
+/** Makes every instance answer 503 until the restore is through, so that none counts into, or reads, half a store. */
+async function lock(store: Store, checksum: string): Promise<Deno.AtomicCheck> {
+  const { db } = store;
+  const restoring = (await db.get<FoldState>(keys.fold)).value?.restoring;
+  if (restoring !== undefined && restoring !== checksum) {
+    throw new Error("The store holds a part of another backup. Finish that restore, or use a new store");
+  }
+  if (restoring === undefined) {
+    await requireEmpty(store);
+    await setRestoring(store, checksum);
+  }
+  await fenceWriters(db);
+  // A hit may have come between the first look and the fence.
+  if (restoring === undefined) {
+    await requireEmpty(store).catch(async (error: unknown) => {
+      await setRestoring(store, undefined);
+      throw error;
+    });
+  }
+  return await db.get(keys.fold);
 }
 
 /** Sessions, links and invitations say when they expire. */
@@ -45,23 +75,22 @@ export async function restoreBackup(
   path: string,
   { clock, progress }: { clock: Clock; progress: RestoreProgress },
 ): Promise<void> {
-  const { db, journal } = store;
-  await lock(store, await checksumOf(path, progress));
-  const { state: { done }, versionstamp } = journal.fold;
-  let write = db.write();
-  const commit = async (): Promise<boolean> => {
-    const full = write.check({ key: keys.fold, versionstamp });
-    write = db.write();
-    return await db.commit(full) !== undefined;
-  };
+  const { db } = store;
+  const { checksum, format } = await verify(path, progress);
+  const locked = await lock(store, checksum);
+  const out = new LongWrite(db, async (write) => {
+    const versionstamp = await db.commit(write.check(locked));
+    if (!versionstamp) throw new Error("Another restore has changed the store");
+    return versionstamp;
+  });
   let count = 0;
   for await (const entry of readBackup(path)) {
-    if ("count" in entry) write.setCounter(entry.key, entry.count);
-    else write.set(entry.key, entry.value, { expireIn: expiryOf(entry, clock()) });
-    if (write.full && !await commit()) throw new Error("Another restore has changed the store");
+    if ("count" in entry) out.write.setCounter(entry.key, entry.count);
+    else out.write.set(entry.key, entry.value, { expireIn: expiryOf(entry, clock()) });
+    if (out.write.full) await out.flush();
     progress("written", ++count);
   }
-  write.set(keys.fold, { done } satisfies FoldState).sum(keys.head, 0);
-  // A failed check here means that this commit, sent twice, or a second run of this restore has unlocked it.
-  await commit();
+  await out.flushAny();
+  await convertRestored(db, format);
+  await setRestoring(store, undefined);
 }

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isKvUrl, openKv } from "../kv/open.ts";
-import { openService } from "../service.ts";
+import { openConfigured } from "../instance.ts";
+import { storeFile } from "../kv/open.ts";
 import { readSettings } from "../settings/settings.ts";
 import { explain } from "../util/problem.ts";
 import { backup, restore } from "./backup.ts";
@@ -58,12 +58,11 @@ const input = parse(command, args);
 
 try {
   const settings = readSettings();
-  const { kvPath } = settings;
-  if (!command.mayCreateStore && kvPath && !isKvUrl(kvPath) && !existsSync(kvPath)) {
-    throw new Error(`KV_PATH: there is no store at ${resolve(kvPath)}`);
+  const file = storeFile(settings.kvPath);
+  if (!command.mayCreateStore && file && !existsSync(file)) {
+    throw new Error(`KV_PATH: there is no store at ${resolve(file)}`);
   }
-  const kv = await openKv(kvPath);
-  const service = await openService(kv, { settings, timeout: PATIENCE });
+  const { kv, service } = await openConfigured({ settings, timeout: PATIENCE });
   await command.run(service, input);
   await service.stop();
   kv.close();

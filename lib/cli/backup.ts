@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { exportEntries } from "../backup/export.ts";
-import { type Entry, writeBackup } from "../backup/file.ts";
+import { writeBackup } from "../backup/file.ts";
 import { restoreBackup } from "../backup/restore.ts";
+import type { Entry } from "../days/backup_entries.ts";
 import { withLease } from "../kv/lease.ts";
 import { formatCount } from "../util/text.ts";
 import { type Command, progressReporter, userPath } from "./command.ts";
@@ -10,7 +11,8 @@ export const backup: Command = {
   name: "backup",
   usage: "<file>",
   summary: "Writes a copy of the store.",
-  details: `It holds all but salts, visitor keys, visit logs and rate windows, so keep it as safe as the store: it has
+  details:
+    `It holds all but salts, visitors' hashes, visit logs and rate windows, so keep it as safe as the store: it has
 addresses and password hashes. Days that have left KV for the archive stay there, and are not copied.`,
   operands: [1, 1],
   async run({ store, clock, settings }, { operands: [path = ""] }): Promise<void> {

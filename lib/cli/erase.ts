@@ -1,6 +1,6 @@
 import { requireCid } from "../cid.ts";
-import { type CidActivity, cidActivity } from "../days/cid_activity.ts";
-import { forgetCids } from "../days/erase.ts";
+import { type Activity, publicActivity } from "../days/activity.ts";
+import { forgetSubjects } from "../days/erase.ts";
 import type { Store } from "../store.ts";
 import { cidSubject, splitSubject } from "../subject.ts";
 import { addDays, dayOf } from "../util/calendar.ts";
@@ -15,7 +15,7 @@ export const forget: Command = {
   operands: [1, 1],
   async run({ store }, { operands: [spelling = ""] }): Promise<void> {
     const cid = requireCid(spelling.trim());
-    const erased = await forgetCids(store, () => Promise.resolve([cidSubject(cid)]));
+    const erased = await forgetSubjects(store, [{ subject: cidSubject(cid) }]);
     console.log(erased.length > 0 ? `Erased ${cid}.` : `The store has nothing of ${cid}.`);
   },
 };
@@ -26,13 +26,9 @@ function numberOption({ options }: Input, name: string, fallback: number): numbe
   throw new Error(`--${name} takes a whole number up to 99999, not ${quote(text)}`);
 }
 
-/** Spares a CID that has had a view since it was looked at. */
-async function eraseUnchanged(store: Store, idle: CidActivity[]): Promise<number> {
-  const erased = await forgetCids(store, async () => {
-    const totals = await Promise.all(idle.map(({ subject }) => store.totals.read(subject)));
-    return idle.filter(({ views }, index) => totals[index]?.pageviews === views).map(({ subject }) => subject);
-  });
-  return erased.length;
+/** Spares one that has had a view since it was looked at. */
+async function eraseUnchanged(store: Store, idle: Activity[]): Promise<number> {
+  return (await forgetSubjects(store, idle.map(({ subject, views }) => ({ subject, ifViews: views })))).length;
 }
 
 export const prune: Command = {
@@ -47,16 +43,16 @@ as a view on its day. Without --yes it only lists them.`,
     const lastIdleDay = addDays(dayOf(clock(), "UTC"), -numberOption(input, "idle-days", 90));
     const maxViews = numberOption(input, "max-views", 10);
     const progress = progressReporter();
-    const idle: CidActivity[] = [];
+    const idle: Activity[] = [];
     let [seen, found, erased] = [0, 0, 0];
-    for await (const cid of cidActivity(store)) {
+    await store.folds.settle();
+    for await (const cid of publicActivity(store.db)) {
       seen++;
       progress(() => `${formatCount(seen)} CIDs looked at, ${formatCount(found)} idle`);
-      // One with no day at all has only just come, and its first view is still in the journal.
-      if (cid.views > maxViews || cid.lastDay > lastIdleDay || cid.lastDay === "") continue;
+      if (cid.views > maxViews || cid.lastDay > lastIdleDay) continue;
       found++;
       if (!input.options.yes) {
-        console.log(`${splitSubject(cid.subject)[1]}\t${cid.views} views\tlast on ${cid.lastDay}`);
+        console.log(`${splitSubject(cid.subject)[1]}\t${cid.views} views\tlast on ${cid.lastDay || "no day"}`);
       } else if (idle.push(cid) >= 100) erased += await eraseUnchanged(store, idle.splice(0));
     }
     erased += await eraseUnchanged(store, idle);

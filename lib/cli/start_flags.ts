@@ -2,7 +2,7 @@
 // hosts that come from settings, and would have to allow them all.
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isKvUrl } from "../kv/open.ts";
+import { storeFile } from "../kv/open.ts";
 import { chartLibrary, countryDatabase } from "../package_files.ts";
 import { readSettings, type Settings, VARIABLES } from "../settings/settings.ts";
 
@@ -20,7 +20,7 @@ function allow(what: string, values: readonly string[]): string[] {
 const withoutComma = (path: string): string => path.includes(",") ? withoutComma(dirname(path)) : path;
 
 function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string[] {
-  const isRemote = isKvUrl(kvPath);
+  const isRemote = storeFile(kvPath) === undefined;
   const folders = [...isRemote ? [] : [dirname(kvPath)], ...archive && "folder" in archive ? [archive.folder] : []];
   const assets = [new URL("../browser/", import.meta.url), chartLibrary, countryDatabase].map((url) =>
     fileURLToPath(url)
@@ -36,7 +36,7 @@ function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string
     ...allow("write", folders.map(withoutComma)),
     // A KV Connect server names its data hosts when it is called, and nodemailer asks name servers itself.
     ...isRemote || mail ? ["--allow-net"] : allow("net", hosts),
-    ...mail ? allow("sys", ["hostname", "networkInterfaces"]) : [],
+    ...allow("sys", [...isRemote ? [] : ["statfs"], ...mail ? ["hostname", "networkInterfaces"] : []]),
   ];
 }
 

@@ -1,10 +1,12 @@
 import { hash } from "node:crypto";
 import { monotonicFactory } from "ulid";
 import { type CategoryValue, MAX_VALUE_LENGTH, NONE } from "../categories.ts";
-import type { Verdict } from "../journal/hit.ts";
+import type { Hit, Rate, Verdict } from "../journal/hit.ts";
+import type { LoggedView } from "../journal/record.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store.ts";
-import type { Clock } from "../util/calendar.ts";
+import { isSite, type Subject } from "../subject.ts";
+import { type Clock, CLOCK_SKEW } from "../util/calendar.ts";
 import { cleanText } from "../util/text.ts";
 import type { Candidate } from "./candidate.ts";
 import { type FilterReason, filterReason } from "./filters.ts";
@@ -13,9 +15,11 @@ import { addTraits } from "./traits.ts";
 /** `counted`, or the reason why a hit is dropped. */
 export type Outcome = Verdict | FilterReason;
 
-/** 52 bits of a digest, never zero. */
-function numericId(text: string): number {
-  return parseInt(hash("sha256", text).slice(0, 13), 16) + 1;
+const VISITORS_PER_ADDRESS = 10;
+
+/** The last 52 bits of a digest, never zero. */
+function numericId(digest: string): number {
+  return parseInt(digest.slice(-13), 16) + 1;
 }
 
 function valuesOf({ categories, values }: Candidate): CategoryValue[] {
@@ -32,7 +36,8 @@ export class Collector {
   readonly #store: Store;
   readonly #settings: Settings;
   readonly #clock: Clock;
-  readonly #ulid = monotonicFactory();
+  #ulid = monotonicFactory();
+  #lastLogged = 0;
 
   constructor(store: Store, { settings, clock }: { settings: Settings; clock: Clock }) {
     this.#store = store;
@@ -41,32 +46,48 @@ export class Collector {
   }
 
   async collect(candidate: Candidate): Promise<Outcome> {
-    const { subject, sender, trusted } = candidate;
+    const { subject, sender, timeZone, isView, keepsDetail } = candidate;
     const dropped = filterReason(candidate, this.#settings);
     if (dropped) return dropped;
 
     await addTraits(candidate.values, candidate);
     const values = valuesOf(candidate);
-    const { day, ends, secret } = await this.#store.salts.today(candidate.timeZone);
-    const salt = `${secret}\n${this.#settings.siteSalt}\n`;
+    const time = this.#clock();
+    const { day, ends, secret } = await this.#store.salts.today(timeZone, time);
     const { text, network } = sender.address;
-    const visitor = hash("sha256", `${salt}${subject}\n${text}\n${sender.userAgent}`).slice(0, 16);
-    const timestamp = this.#clock();
+    const digest = hash("sha256", `${secret}\n${subject}\n${text}\n${sender.userAgent}`);
+    const visitor = digest.slice(0, 16);
     return await this.#store.writer.count({
       subject,
       day,
       dayEnds: ends,
-      visitor: candidate.isView ? visitor : undefined,
-      rateId: trusted ? undefined : numericId(`${salt}${subject}\n${network}`),
-      senderId: () => numericId(`${salt}${network}`),
+      timeZone,
+      time,
+      visitor,
+      isView,
       values,
-      visit: !candidate.logsVisit ? undefined : {
-        id: this.#ulid(timestamp),
-        path: values.find(([category]) => category === "pageView")?.[1] ?? NONE,
-        timestamp,
-        visitor,
-        edge_region: this.#settings.region,
-      },
+      keepsDetail,
+      rates: candidate.trusted ? [] : this.#rates(subject, digest, hash("sha256", `${secret}\n${subject}\n${network}`)),
+      senderId: () => numericId(hash("sha256", `${secret}\n${network}`)),
+      logged: candidate.logsVisit ? this.#logged({ time, visitor, values }) : undefined,
     });
+  }
+
+  /** Many of a site's visitors may share the address of a carrier or an office. */
+  #rates(subject: Subject, visitorDigest: string, networkDigest: string): Rate[] {
+    const limit = this.#settings.rateLimitPerMin;
+    if (!isSite(subject)) return [{ id: numericId(networkDigest), limit }];
+    return [{ id: numericId(visitorDigest), limit }, {
+      id: numericId(networkDigest),
+      limit: VISITORS_PER_ADDRESS * limit,
+    }];
+  }
+
+  #logged({ time, visitor, values }: Pick<Hit, "time" | "visitor" | "values">): LoggedView {
+    // Its ids never go back in time, so after a clock that was ahead they would all carry that time.
+    if (time < this.#lastLogged - CLOCK_SKEW) this.#ulid = monotonicFactory();
+    this.#lastLogged = time;
+    const path = values.find(([category]) => category === "pageView")?.[1] ?? NONE;
+    return { id: this.#ulid(time), path, timestamp: time, visitor, edge_region: this.#settings.region };
   }
 }

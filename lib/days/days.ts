@@ -1,87 +1,106 @@
-import type { Folds } from "../fold/folds.ts";
-import type { Db } from "../kv/db.ts";
+import type { DayDetail } from "../detail/day_detail.ts";
+import type { Journal } from "../journal/journal.ts";
+import type { Unfolded } from "../journal/tail.ts";
 import { keys } from "../kv/keys.ts";
-import type { Subject } from "../subject.ts";
-import type { DayRange } from "../util/calendar.ts";
+import { type Subject, sumTotals, type Totals } from "../subject.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
 import { unavailable } from "../util/problem.ts";
-import {
-  customCategories,
-  dayOfRow,
-  type DayRow,
-  joinParts,
-  listRows,
-  type Part,
-  partKeys,
-  type StoredDay,
-} from "./day_rows.ts";
+import { dayOfRow, type DayRow, emptyRow, listRows, type RowEntry } from "./day_row.ts";
+import { detailOf, type DetailSource } from "./detail.ts";
+import { type ListedCategories, namesIn, usesIn, withCategories, withoutCategory } from "./listed_categories.ts";
+import { countValues, type ListsQuery, mergeLists, type Sums, sumsOf, type Wanted, withLists } from "./sums.ts";
+import { notIn, totalsOf } from "./unfolded.ts";
 
-type Wanted = (category: string) => boolean;
+/** One day as of one moment: what is stored of it, and what the journal adds. */
+export interface WholeDay extends Totals {
+  day: Day;
+  row: DayRow;
+  sums: Sums;
+  detail: DayDetail | undefined;
+}
 
-/** Days are read ahead until they have this many parts, which bounds memory and saves round trips. */
-const PARTS_AHEAD = 100;
+const MAX_REREADS = 20;
 
-/** Reads a subject's days, each one consistent in itself while folds go on. */
+/** A stored day with its lists, which is read again while it changes. */
+export async function readLists({ db }: Pick<DetailSource, "db">, query: ListsQuery): Promise<[RowEntry, Sums]> {
+  let { entry } = query;
+  for (let attempt = 0; attempt < MAX_REREADS; attempt++) {
+    for await (const [, lists] of withLists(db, [{ ...query, entry }])) if (lists) return [entry, lists()];
+    const fresh = await db.get<DayRow>(entry.key);
+    if (fresh.versionstamp === entry.versionstamp) throw new Error(`A part of ${query.day} is missing from the store`);
+    entry = fresh;
+  }
+  throw unavailable(`The stats of ${query.day} keep changing while they are read.`);
+}
+
+/** Reads a subject's days. It never folds, and never waits for a fold. */
 export class Days {
-  readonly #db: Db;
-  readonly #folds: Folds;
+  readonly #source: DetailSource;
+  readonly #journal: Journal;
 
-  constructor(db: Db, folds: Folds) {
-    this.#db = db;
-    this.#folds = folds;
+  constructor(source: DetailSource, journal: Journal) {
+    this.#source = source;
+    this.#journal = journal;
   }
 
   /** The days in `range` that have hits, oldest first, with all hits acknowledged before the call. */
-  async *read(subject: Subject, range: DayRange, wanted: Wanted): AsyncGenerator<StoredDay> {
-    await this.#folds.settle(subject);
-    let rows: Deno.KvEntry<DayRow>[] = [];
-    let parts = 0;
-    for await (const row of listRows(this.#db, subject, range)) {
-      rows.push(row);
-      for (const [category, count] of row.value.parts) if (wanted(category)) parts += count;
-      if (parts < PARTS_AHEAD) continue;
-      yield* await this.#join(subject, rows, wanted);
-      [rows, parts] = [[], 0];
+  async *read(subject: Subject, range: DayRange, wanted: Wanted): AsyncGenerator<WholeDay> {
+    // The journal comes first: what leaves it afterwards is in the rows.
+    const unfolded = Map.groupBy(await this.#journal.unfolded(subject), ({ change }) => change.day);
+    const queries = this.#rows(subject, range, { unfoldedDays: [...unfolded.keys()], wanted });
+    for await (const [query, lists] of withLists(this.#source.db, queries)) {
+      const [entry, stored] = lists ? [query.entry, lists()] : await readLists(this.#source, query);
+      const added = notIn(entry.value, unfolded.get(query.day) ?? []);
+      if (entry.value || added.length > 0) yield this.#whole({ ...query, entry }, stored, added);
     }
-    yield* await this.#join(subject, rows, wanted);
   }
 
-  /** Reads a day again that changed while it was read. Undefined if it is gone. */
-  async reread(subject: Subject, stale: Deno.KvEntry<DayRow>, wanted: Wanted): Promise<StoredDay | undefined> {
-    for (let attempt = 0; attempt < 20; attempt++) {
-      await this.#folds.settle(subject);
-      const row = await this.#db.get<DayRow>(stale.key);
-      if (row.versionstamp === null) return undefined;
-      const day = joinParts(row, await this.#db.getMany<Part>(this.#partKeys(subject, row, wanted)), wanted);
-      if (day) return day;
-    }
-    throw unavailable(`The stats of ${dayOfRow(stale)} keep changing while they are read.`);
-  }
-
-  /** The custom categories that a site has used, by name. */
+  /** The categories beyond the built-in ones that a site's reports list, by name. */
   async customCategories(subject: Subject): Promise<string[]> {
-    await this.#folds.settle(subject);
-    return await customCategories(this.#db, subject);
+    const unfolded = await this.#journal.unfolded(subject);
+    const { value } = await this.#source.db.get<ListedCategories>(keys.categories(subject));
+    return namesIn(withCategories(value, usesIn(countValues(unfolded.map(({ change }) => change)))));
   }
 
-  /** Frees a custom category's place. What was counted under it stays. */
-  async releaseCategory(subject: Subject, name: string): Promise<void> {
-    if (!(await this.customCategories(subject)).includes(name)) return;
-    await this.#db.commit(this.#db.write().delete([...keys.categories(subject), name]));
+  /** Takes a category off that list, until it is used again. The caller has folded the journal. */
+  async unlist(subject: Subject, name: string): Promise<void> {
+    const { db } = this.#source;
+    await db.transact(async (write) => {
+      const entry = await db.get<ListedCategories>(keys.categories(subject));
+      if (entry.value) write.check(entry).set(entry.key, withoutCategory(entry.value, name));
+    });
   }
 
-  async #join(subject: Subject, rows: Deno.KvEntry<DayRow>[], wanted: Wanted): Promise<StoredDay[]> {
-    const partsByRow = rows.map((row) => this.#partKeys(subject, row, wanted));
-    const parts = await this.#db.getMany<Part>(partsByRow.flat());
-    const days: StoredDay[] = [];
-    for (const [index, row] of rows.entries()) {
-      const day = joinParts(row, parts.splice(0, partsByRow[index]?.length), wanted) ??
-        await this.reread(subject, row, wanted);
-      if (day) days.push(day);
+  /** The stored rows, and between them the days that are only in the journal. */
+  async *#rows(
+    subject: Subject,
+    range: DayRange,
+    { unfoldedDays, wanted }: { unfoldedDays: Day[]; wanted: Wanted },
+  ): AsyncGenerator<ListsQuery> {
+    const waiting = unfoldedDays.filter((day) => day >= range.startDate && day <= range.endDate).sort();
+    const rowless = (day: Day): ListsQuery => ({
+      subject,
+      day,
+      wanted,
+      entry: { key: keys.day(subject, day), value: null, versionstamp: null },
+    });
+    for await (const entry of listRows(this.#source.db, subject, range)) {
+      const day = dayOfRow(entry);
+      while (waiting[0] !== undefined && waiting[0] < day) yield rowless(waiting.shift() as Day);
+      if (waiting[0] === day) waiting.shift();
+      yield { subject, day, wanted, entry };
     }
-    return days;
+    yield* waiting.map(rowless);
   }
 
-  #partKeys(subject: Subject, row: Deno.KvEntry<DayRow>, wanted: Wanted): Deno.KvKey[] {
-    return partKeys(subject, dayOfRow(row), row.value.parts.filter(([category]) => wanted(category)));
+  #whole(query: ListsQuery, lists: Sums, added: Unfolded[]): WholeDay {
+    const { day, entry, wanted } = query;
+    const row = entry.value ?? emptyRow();
+    const changes = added.map(({ change }) => change);
+    const sums = sumsOf(lists, wanted);
+    for (const [category, rows] of countValues(changes, wanted)) {
+      sums.set(category, mergeLists(sums.get(category), rows));
+    }
+    return { day, row, ...sumTotals([row, totalsOf(added)]), sums, detail: detailOf(this.#source, query, changes) };
   }
 }

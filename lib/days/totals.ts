@@ -1,17 +1,23 @@
-import { foldOf, type Journal, refuseWhileRestoring } from "../journal/journal.ts";
+import { type Journal, refuseWhileRestoring } from "../journal/journal.ts";
+import type { Unfolded } from "../journal/tail.ts";
+import { settleDoubts } from "../journal/visitor_keys.ts";
 import { counterOf, type Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
+import { KV_LIMITS } from "../kv/limits.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
 import { Batcher } from "../util/batcher.ts";
+import { inGroups } from "../util/groups.ts";
+import type { DayRow } from "./day_row.ts";
+import { notIn, totalsOf } from "./unfolded.ts";
 
-/** One snapshot holds ten keys: the head, the fold's state, and two counters for each of these. */
-const SUBJECTS_PER_READ = 4;
+/** One read is one snapshot. It has the two counters, and the rows that say what is in them. */
+const DAYS_PER_READ = KV_LIMITS.keysPerRead - 2;
 
 /** Lifetime totals: a subject's counters, plus what the journal has not folded into them. */
 export class TotalsReader {
   readonly #db: Db;
   readonly #journal: Journal;
-  readonly #batcher: Batcher<Subject, Totals>;
+  readonly #batcher: Batcher<Subject, Totals | Error>;
 
   constructor(db: Db, journal: Journal) {
     this.#db = db;
@@ -24,39 +30,42 @@ export class TotalsReader {
   }
 
   /** Includes every hit that any instance acknowledged before the call. */
-  read(subject: Subject): Promise<Totals> {
-    return this.#batcher.add(subject);
+  async read(subject: Subject): Promise<Totals> {
+    const totals = await this.#batcher.add(subject);
+    if (totals instanceof Error) throw totals;
+    return totals;
   }
 
-  async #readAll(asked: Subject[]): Promise<Totals[]> {
-    const found = new Map<Subject, Totals>();
-    let missing = [...new Set(asked)];
-    while (missing.length > 0) {
-      const known = this.#journal.head.seq;
-      const groups = Map.groupBy(missing, (_, index) => Math.floor(index / SUBJECTS_PER_READ));
-      const snapshots = await Promise.all([...groups.values()].map(async (subjects) => {
-        const counters = subjects.flatMap((subject) => [keys.views(subject), keys.uniques(subject)]);
-        const [head, fold, ...entries] = await this.#db.getMany([keys.head, keys.fold, ...counters]);
-        return { subjects, seq: counterOf(head), fold: foldOf(fold), entries };
+  async #readAll(asked: Subject[]): Promise<(Totals | Error)[]> {
+    await this.#journal.refresh();
+    refuseWhileRestoring(this.#journal.fold.state);
+    const found = new Map([...new Set(asked)].map((subject) => [
+      subject,
+      // One subject's damaged data must not fail the others of the batch.
+      this.#readOne(subject, this.#journal.tail.of(subject)).catch((error: Error) => error),
+    ]));
+    return await Promise.all(asked.map((subject) => found.get(subject) as Promise<Totals | Error>));
+  }
+
+  async #readOne(subject: Subject, unfolded: Unfolded[]): Promise<Totals> {
+    await settleDoubts(this.#db, unfolded);
+    const byDay = [...Map.groupBy(unfolded, ({ change }) => change.day)];
+    const groups = byDay.length === 0 ? [[]] : inGroups(byDay, DAYS_PER_READ);
+    while (true) {
+      const snapshots = await Promise.all(groups.map(async (days) => {
+        const rowKeys = days.map(([day]) => keys.day(subject, day));
+        const [views, uniques, ...rows] = await this.#db.getMany<DayRow>([
+          keys.views(subject),
+          keys.uniques(subject),
+          ...rowKeys,
+        ]);
+        const added = days.map(([, changes], index) => totalsOf(notIn(rows[index]?.value ?? null, changes)));
+        return { stored: { pageviews: counterOf(views), uniqueVisitors: counterOf(uniques) }, added };
       }));
-      const { tail } = this.#journal;
-      const isAhead = snapshots.some(({ seq, fold }) => seq > Math.max(tail.last, fold.state.done));
-      const hasGoneBack = snapshots.some(({ seq, fold }) => seq < known || fold.state.done < tail.folded);
-      if (isAhead || hasGoneBack) await this.#journal.refresh();
-      for (const { subjects, fold, entries } of snapshots) {
-        refuseWhileRestoring(fold);
-        // Records that these counters lack have been folded since, so they are read again.
-        if (tail.folded > fold.state.done) continue;
-        subjects.forEach((subject, index) => {
-          const stored = {
-            pageviews: counterOf(entries[2 * index]),
-            uniqueVisitors: counterOf(entries[2 * index + 1]),
-          };
-          found.set(subject, sumTotals([stored, tail.unfoldedTotals(subject, fold.state)]));
-        });
-      }
-      missing = missing.filter((subject) => !found.has(subject));
+      const { stored } = snapshots[0] as (typeof snapshots)[number];
+      // If they differ, a fold came between the reads.
+      if (snapshots.some((each) => each.stored.pageviews !== stored.pageviews)) continue;
+      return sumTotals([stored, ...snapshots.flatMap(({ added }) => added)]);
     }
-    return asked.map((subject) => found.get(subject) as Totals);
   }
 }

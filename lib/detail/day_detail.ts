@@ -23,6 +23,8 @@ export interface DetailFile {
  * was closed, as after a restore or a change of time zone. Those are of other visitors.
  */
 export interface DayDetail {
+  /** The zone that the site had at the day's first hit. */
+  timeZone: string;
   /** Whether some of the day's hits are in its sums alone, because they came while `detail` was off. */
   isPartial: boolean;
   closed: DetailFile | undefined;

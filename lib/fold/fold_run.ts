@@ -1,197 +1,176 @@
-import { isBuiltIn, MAX_CUSTOM_CATEGORIES } from "../categories.ts";
-import { addToParts, customCategories, type DayRow, type Part, partKeys } from "../days/day_rows.ts";
-import { type Fold, foldOf, type Journal } from "../journal/journal.ts";
-import { type FoldState, type JournalRecord, type LoggedView, positionOf, VISIT_LOG_AGE } from "../journal/record.ts";
+import { DayEdit } from "../days/day_edit.ts";
+import type { DayOf, DayRow } from "../days/day_row.ts";
+import { readLists } from "../days/days.ts";
+import type { ListedCategories } from "../days/listed_categories.ts";
+import { countValues, type ListsQuery, type Sums, withLists } from "../days/sums.ts";
+import { notIn } from "../days/unfolded.ts";
+import type { Fold, Journal } from "../journal/journal.ts";
+import { type FoldState, VISIT_LOG_AGE } from "../journal/record.ts";
+import type { TailRecord, Unfolded } from "../journal/tail.ts";
+import { type KeyExpiries, settleDoubts, visitorKey } from "../journal/visitor_keys.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { textBytes } from "../kv/values.ts";
-import type { Write } from "../kv/write.ts";
+import { LongWrite } from "../kv/long_write.ts";
+import { Encoded } from "../kv/values.ts";
+import { keyBytes, type Write } from "../kv/write.ts";
 import type { Subject } from "../subject.ts";
-import type { Clock, Day } from "../util/calendar.ts";
+import type { Clock } from "../util/calendar.ts";
+import { inGroups } from "../util/groups.ts";
+import type { Log } from "../util/log.ts";
+import { explain, Problem } from "../util/problem.ts";
 import { compareText } from "../util/text.ts";
+import { type DayDelta, PROJECTIONS } from "./projections.ts";
+import { setAside } from "./set_aside.ts";
 
-/** A fold's records are deleted in its last commit, which holds 1,000 mutations. */
-export const MAX_FOLD_RECORDS = 900;
+export interface FoldParts {
+  db: Db;
+  journal: Journal;
+  clock: Clock;
+  log: Log;
+}
 
-const PARTS_PER_READ = 300;
 const DAYS_PER_READ = 100;
+const RECORD_KEY_BYTES = keyBytes(keys.record("0".repeat(20)));
 
-/** All that a fold adds to one day of one subject. */
-interface DayDelta {
-  position: string;
-  subject: Subject;
-  day: Day;
-  views: number;
-  visitors: string[];
-  expires: number;
-  counts: Map<string, Map<string, number>>;
-  visits: LoggedView[];
+type DayChanges = DayOf & { unfolded: Unfolded[] };
+type DayQuery = DayChanges & ListsQuery & { added: Sums };
+
+/** In key order, a commit touches fewer pages of the store. */
+function byDay(records: readonly TailRecord[]): DayChanges[] {
+  const days = Map.groupBy(
+    records.flatMap(({ changes }) => changes),
+    ({ change }) => `${change.subject} ${change.day}`,
+  );
+  return [...days].sort(([a], [b]) => compareText(a, b)).map(([, unfolded]) => {
+    const { subject, day } = (unfolded[0] as Unfolded).change;
+    return { subject, day, unfolded };
+  });
 }
 
-function mergeRecords(records: readonly JournalRecord[]): DayDelta[] {
-  const deltas = new Map<string, DayDelta>();
-  for (const change of records.flatMap((record) => record.changes)) {
-    const position = positionOf(change);
-    let delta = deltas.get(position);
-    if (!delta) {
-      const { subject, day } = change;
-      delta = { position, subject, day, views: 0, visitors: [], expires: 0, counts: new Map(), visits: [] };
-      deltas.set(position, delta);
-    }
-    delta.views += change.views;
-    delta.visitors.push(...change.visitors);
-    delta.expires = Math.max(delta.expires, change.expires);
-    if (change.visits) delta.visits.push(...change.visits);
-    for (const [category, value] of change.values) {
-      let counts = delta.counts.get(category);
-      if (!counts) delta.counts.set(category, counts = new Map());
-      counts.set(value, (counts.get(value) ?? 0) + 1);
-    }
-  }
-  return [...deltas.values()].sort((a, b) => compareText(a.position, b.position));
-}
-
-let steps = 0;
-
-/** Another instance has moved the fold. */
+/** Another instance has moved the fold, or a job has changed a day since it was read. */
 class Overtaken extends Error {}
 
 /**
- * Folds a run of journal records into counters, days and visitor keys. Each commit checks the fold's
- * state and moves it, so no step is applied twice, and any instance can go on from where one stopped.
+ * Adds some journal records to the days, and deletes them. Each day's row says how far it has the journal, so a
+ * run can stop anywhere, and any instance can make the next. Each commit checks the fold's state and moves it, so
+ * two runs never mix.
  */
 export class FoldRun {
-  readonly #db: Db;
-  readonly #journal: Journal;
-  readonly #clock: Clock;
-  readonly #records: readonly JournalRecord[];
-  readonly #open: NonNullable<FoldState["open"]>;
+  readonly #parts: FoldParts;
+  readonly #by: string;
+  readonly #expiries: KeyExpiries;
+  readonly #out: LongWrite;
   #fold: Fold;
-  #write: Write;
+  #next: FoldState;
+  /** The site whose listed categories were changed last. */
+  #listedFor: Subject | undefined;
 
-  constructor(
-    { db, journal, clock }: { db: Db; journal: Journal; clock: Clock },
-    { by, maxHits }: { by: string; maxHits: number },
-  ) {
-    this.#db = db;
-    this.#journal = journal;
-    this.#clock = clock;
-    this.#fold = journal.fold;
-    this.#write = db.write();
-    const { done, open } = this.#fold.state;
-    const { records } = journal.tail;
-    let count = 0;
-    for (let hits = 0; count < Math.min(records.length, MAX_FOLD_RECORDS) && hits < maxHits; count++) {
-      hits += records[count]?.hits ?? 0;
-    }
-    this.#open = { to: done + count, after: "", partial: [], ...structuredClone(open), by, step: 0 };
-    this.#records = records.slice(0, this.#open.to - done);
+  constructor(parts: FoldParts, { by, expiries }: { by: string; expiries: KeyExpiries }) {
+    this.#parts = parts;
+    this.#by = by;
+    this.#expiries = expiries;
+    this.#fold = parts.journal.fold;
+    this.#next = { done: this.#fold.state.done, by: this.#by };
+    this.#out = new LongWrite(parts.db, (write) => this.#commit(write));
   }
 
-  /** Resolves when the records are folded, or another instance has taken over. */
-  async run(): Promise<void> {
+  /** Resolves when the records are folded, or the run is overtaken. */
+  async run(records: readonly TailRecord[]): Promise<void> {
     try {
-      const deltas = mergeRecords(this.#records).filter(({ position }) => position > this.#open.after);
-      for (let at = 0; at < deltas.length; at += DAYS_PER_READ) {
-        await this.#foldDays(deltas.slice(at, at + DAYS_PER_READ));
-      }
-      if (this.#write.mutations + this.#records.length > MAX_FOLD_RECORDS) await this.#flush();
-      for (let seq = this.#fold.state.done + 1; seq <= this.#open.to; seq++) this.#write.delete(keys.record(seq));
-      await this.#flush({ isLast: true });
+      await settleDoubts(this.#parts.db, records.flatMap(({ changes }) => changes));
+      for (const days of inGroups(byDay(records), DAYS_PER_READ)) await this.#foldDays(days);
+      await this.#out.makeRoom({ mutations: records.length, keyBytes: records.length * RECORD_KEY_BYTES });
+      for (const { stamp } of records) this.#out.write.delete(keys.record(stamp));
+      this.#next = { done: records.at(-1)?.stamp ?? this.#next.done };
+      await this.#out.flush();
     } catch (error) {
       if (!(error instanceof Overtaken)) throw error;
     }
   }
 
-  async #foldDays(deltas: DayDelta[]): Promise<void> {
-    const rows = await this.#db.getMany<DayRow>(deltas.map(({ subject, day }) => keys.day(subject, day)));
-    const waiting = deltas.map((delta, index) => {
-      const row = rows[index]?.value ?? { pageviews: 0, uniqueVisitors: 0, parts: [] };
-      const touched = row.parts.filter(([category]) => delta.counts.has(category));
-      return { delta, row, partKeys: partKeys(delta.subject, delta.day, touched) };
-    });
-    while (waiting.length > 0) {
-      let size = 0;
-      const end = waiting.findIndex((day) => (size += day.partKeys.length) >= PARTS_PER_READ);
-      const days = waiting.splice(0, end < 0 ? waiting.length : end + 1);
-      const parts = await this.#db.getMany<Part>(days.flatMap((day) => day.partKeys));
-      for (const { delta, row, partKeys } of days) {
-        await this.#storeKeys(delta);
-        await this.#storeCounts(delta, row, parts.splice(0, partKeys.length));
+  async #foldDays(days: DayChanges[]): Promise<void> {
+    const { db } = this.#parts;
+    const rows = await db.getMany<DayRow>(days.map(({ subject, day }) => keys.day(subject, day)));
+    const queries: DayQuery[] = [];
+    for (const [index, day] of days.entries()) {
+      await this.#orSetAside(day, () => {
+        const entry = rows[index] as Deno.KvEntryMaybe<DayRow>;
+        const unfolded = notIn(entry.value, day.unfolded);
+        const added = countValues(unfolded.map(({ change }) => change));
+        if (unfolded.length > 0) queries.push({ ...day, unfolded, entry, added, wanted: new Set(added.keys()) });
+      });
+    }
+    for await (const [query, lists] of withLists(db, queries)) {
+      await this.#orSetAside(query, () => this.#foldDay(query, lists));
+    }
+  }
+
+  async #foldDay(query: DayQuery, lists: (() => Sums) | undefined): Promise<void> {
+    if (!lists) {
+      // This throws if a part is lost, and not only replaced.
+      await readLists(this.#parts, query);
+      throw new Overtaken();
+    }
+    const edit = new DayEdit(query, query.entry);
+    const delta: DayDelta = { ...query, stored: lists(), readListed: () => this.#readListed(query.subject) };
+    for (const project of Object.values(PROJECTIONS)) await project(edit, delta);
+    await this.#writeExpiringKeys(query);
+    await edit.finish(this.#out);
+  }
+
+  /** No subject's data may stop another's, so changes that cannot be folded leave the journal as they are. */
+  async #orSetAside(day: DayChanges, work: () => void | Promise<void>): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      if (error instanceof Problem || error instanceof Overtaken) throw error;
+      const fields = { subject: day.subject, day: day.day, error: explain(error) };
+      this.#parts.log("error", "hits set aside, since their day cannot be written", fields);
+      await this.#writeExpiringKeys(day);
+      await setAside(this.#out, day.unfolded);
+    }
+  }
+
+  /** These can be written twice without harm, so they go ahead of their day's row. */
+  async #writeExpiringKeys(day: DayChanges): Promise<void> {
+    const out = this.#out;
+    const now = this.#parts.clock();
+    const stamps = new Map<string, Encoded>();
+    let ends = 0;
+    for (const { stamp, newVisitors, change } of day.unfolded) {
+      ends = Math.max(ends, change.ends);
+      const value = new Encoded(stamp);
+      for (const visitor of newVisitors) stamps.set(visitor, value);
+      for (const view of change.logged ?? []) {
+        if (out.write.full) await out.flush();
+        out.write.set([...keys.visits(day.subject), view.id], view, { expireIn: view.timestamp + VISIT_LOG_AGE - now });
       }
     }
-  }
-
-  /** Visitor keys and visits can be written twice without harm, so the state does not track them. */
-  async #storeKeys({ subject, day, visitors, expires, visits }: DayDelta): Promise<void> {
-    const now = this.#clock();
-    const prefix = keys.visitors(subject);
-    // In key order, a commit touches fewer pages of the store.
-    for (const visitor of expires > now ? visitors.sort() : []) {
-      this.#write.set([...prefix, day, visitor], true, { expireIn: expires - now });
-      if (this.#write.full) await this.#flush();
-    }
-    for (const visit of visits) {
-      this.#write.set([...keys.visits(subject), visit.id], visit, { expireIn: visit.timestamp + VISIT_LOG_AGE - now });
-      if (this.#write.full) await this.#flush();
+    for (const visitor of [...stamps.keys()].sort()) {
+      if (out.write.full) await out.flush();
+      out.write.set(visitorKey(day, visitor), stamps.get(visitor), { expireIn: this.#expiries.next(ends, now) });
     }
   }
 
-  async #storeCounts(delta: DayDelta, row: DayRow, parts: Deno.KvEntryMaybe<Part>[]): Promise<void> {
-    const { subject, day, views, visitors } = delta;
-    const open = this.#open;
-    let custom: Set<string> | undefined;
-    for (const [category, counts] of delta.counts) {
-      if (open.partial.some(([written]) => written === category)) continue;
-      if (!isBuiltIn(category)) {
-        custom ??= await this.#customCategories(subject);
-        if (!custom.has(category)) {
-          if (custom.size >= MAX_CUSTOM_CATEGORIES) continue;
-          custom.add(category);
-          this.#write.set([...keys.categories(subject), category], true);
-        }
-      }
-      const stored = parts.filter(({ key }) => key.at(-2) === category).map(({ value }) => value ?? []);
-      const { changed, count } = addToParts(stored, counts);
-      let bytes = 0;
-      for (const part of changed.values()) for (const [value] of part) bytes += textBytes(value) + 18;
-      if (!this.#write.hasRoomFor(bytes)) await this.#flush();
-      for (const [index, part] of changed) this.#write.set([...keys.parts(subject, day), category, index], part);
-      open.partial.push([category, count]);
-      if (this.#write.full) await this.#flush();
+  async #readListed(subject: Subject): Promise<Deno.KvEntryMaybe<ListedCategories>> {
+    // The site's previous day may have changed them in this very write.
+    if (this.#listedFor === subject) await this.#out.flushAny();
+    this.#listedFor = subject;
+    return await this.#parts.db.get(keys.categories(subject));
+  }
+
+  async #commit(write: Write): Promise<string> {
+    const { db, journal } = this.#parts;
+    const state: FoldState = { ...this.#next, commit: crypto.randomUUID() };
+    write.check({ key: keys.fold, versionstamp: this.#fold.versionstamp }).set(keys.fold, state);
+    let versionstamp = await db.commit(write);
+    if (!versionstamp) {
+      // The KV client may have sent this commit twice. Then the first try wrote the state.
+      const stored = await db.get<FoldState>(keys.fold);
+      if (stored.versionstamp === null || stored.value.commit !== state.commit) throw new Overtaken();
+      versionstamp = stored.versionstamp;
     }
-
-    const next: DayRow = {
-      pageviews: row.pageviews + views,
-      uniqueVisitors: row.uniqueVisitors + visitors.length,
-      parts: [...new Map([...row.parts, ...open.partial])],
-      // A day that changes has to be archived again, unless the archive holds what has left KV.
-      ...row.evicted && { archive: row.archive, evicted: true },
-    };
-    this.#write.set(keys.day(subject, day), next);
-    if (views > 0) this.#write.sum(keys.views(subject), views);
-    if (visitors.length > 0) this.#write.sum(keys.uniques(subject), visitors.length);
-    open.after = delta.position;
-    open.partial = [];
-    if (this.#write.full) await this.#flush();
-  }
-
-  async #customCategories(subject: Subject): Promise<Set<string>> {
-    // The subject's previous day may have added some in this very write.
-    if (this.#write.mutations > 0 && this.#open.after.startsWith(`${subject} `)) await this.#flush();
-    return new Set(await customCategories(this.#db, subject));
-  }
-
-  async #flush({ isLast } = { isLast: false }): Promise<void> {
-    const open = { ...structuredClone(this.#open), step: ++steps };
-    const state: FoldState = isLast ? { done: open.to } : { done: this.#fold.state.done, open };
-    const write = this.#write.check({ key: keys.fold, versionstamp: this.#fold.versionstamp }).set(keys.fold, state);
-    const versionstamp = await this.#db.commit(write);
-    // A commit that is lost may have lost to itself, applied and then sent again by the KV client.
-    this.#fold = versionstamp ? { state, versionstamp } : foldOf(await this.#db.get(keys.fold));
-    const stored = this.#fold.state.open;
-    if (!versionstamp && (stored?.by !== open.by || stored.step !== open.step)) throw new Overtaken();
-    this.#journal.noteFold(this.#fold);
-    this.#write = this.#db.write();
+    journal.noteFold(this.#fold = { state, versionstamp });
+    return versionstamp;
   }
 }

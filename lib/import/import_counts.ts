@@ -1,5 +1,5 @@
 import type { Carried } from "../days/carried.ts";
-import { refuseWhileRestoring } from "../journal/journal.ts";
+import { fenceAdmissions } from "../journal/admission.ts";
 import { keys } from "../kv/keys.ts";
 import type { Store } from "../store.ts";
 import { cidSubject, type Totals } from "../subject.ts";
@@ -20,8 +20,10 @@ export async function* importCounts(
   const cids = [...counts.keys()].sort();
   for (let done = 0; done < cids.length;) {
     const batch = cids.slice(done, done + CIDS_PER_COMMIT);
-    await journal.exclusive(async (write) => {
-      refuseWhileRestoring(journal.fold);
+    await db.transact(async (write) => {
+      // Whoever admits, imports, erases or restores a CID moves the count, so its check covers all that is read after it.
+      const count = await db.get(keys.cidCount);
+      await journal.requireOpen();
       const entries = await db.getMany<Carried>(
         batch.map(cidSubject).flatMap((subject) => [keys.carried(subject), keys.views(subject), keys.erasure(subject)]),
       );
@@ -39,7 +41,7 @@ export async function* importCounts(
           .sum(keys.views(subject), totals.pageviews - (carried?.value?.pageviews ?? 0))
           .sum(keys.uniques(subject), totals.uniqueVisitors - (carried?.value?.uniqueVisitors ?? 0));
       }
-      write.sum(keys.cidCount, added);
+      fenceAdmissions(write.check(count)).sum(keys.cidCount, added);
     });
     yield done += batch.length;
   }

@@ -1,11 +1,9 @@
-import { keys } from "../kv/keys.ts";
 import { withLease } from "../kv/lease.ts";
-import { eraseData, type RemovalParts } from "../sites/removal.ts";
-import type { Subject } from "../subject.ts";
 import type { ArchivingParts } from "./archiving.ts";
 import type { SnapshotParts } from "./snapshots.ts";
+import type { SweepParts } from "./sweep.ts";
 
-export interface JobParts extends RemovalParts, ArchivingParts, SnapshotParts {
+export interface JobParts extends SweepParts, ArchivingParts, SnapshotParts {
   /** Aborted when the instance stops. */
   stopping: AbortSignal;
 }
@@ -15,46 +13,40 @@ export interface Job {
   /** Cron's five fields, in UTC. */
   schedule: string;
   summary: string;
+  /** Without the settings for it, a job is not even begun. */
+  isWanted(parts: JobParts): boolean;
   /** Does all that is due, however long ago the last run was. */
   run(parts: JobParts, signal: AbortSignal): Promise<void>;
-}
-
-async function sweep(parts: JobParts, signal: AbortSignal): Promise<void> {
-  const { salts, folds, db } = parts.store;
-  await salts.sweep();
-  await folds.settle();
-  const errors: unknown[] = [];
-  for await (const { key } of db.list({ prefix: keys.erasures })) {
-    signal.throwIfAborted();
-    await eraseData(parts, key.at(-1) as Subject).catch((error: unknown) => errors.push(error));
-  }
-  if (errors.length > 0) throw errors[0];
 }
 
 /** Every time zone's midnight falls on a quarter of an hour. */
 export const JOBS: readonly Job[] = [
   {
     name: "sweep",
-    schedule: "*/15 * * * *",
-    summary: "deletes old salts, folds the journal, finishes erasures",
-    run: sweep,
+    schedule: "2,17,32,47 * * * *",
+    summary: "deletes old salts, folds the journal, finishes erasures, closes days",
+    isWanted: () => true,
+    run: async (parts, signal) => (await import("./sweep.ts")).sweep(parts, signal),
   },
   {
     name: "snapshots",
     schedule: "3,18,33,48 * * * *",
     summary: "mails the days that have ended",
-    run: async (parts, signal) => parts.mailer && (await import("./snapshots.ts")).sendSnapshots(parts, signal),
+    isWanted: ({ mailer }) => mailer !== undefined,
+    run: async (parts, signal) => (await import("./snapshots.ts")).sendSnapshots(parts, signal),
   },
   {
     name: "archive",
     schedule: "7 * * * *",
     summary: "copies closed days to ARCHIVE_URL and applies RETENTION_DAYS",
+    isWanted: ({ archive, settings }) => archive !== undefined || settings.retentionDays !== undefined,
     run: async (parts, signal) => (await import("./archiving.ts")).archiveDays(parts, signal),
   },
 ];
 
 /** Runs a job on one instance at a time. Without `wait`, a job that runs elsewhere is skipped. */
 export async function runJob(parts: JobParts, job: Job, { wait }: { wait: boolean }): Promise<void> {
+  if (!job.isWanted(parts)) return;
   await withLease(
     parts.store.db,
     { name: job.name, wait },

@@ -1,72 +1,128 @@
 import { counterOf, type Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
+import { KV_LIMITS } from "../kv/limits.ts";
 import type { Write } from "../kv/write.ts";
-import { isSite, splitSubject, type Subject } from "../subject.ts";
-import { HOUR } from "../util/calendar.ts";
-import type { Hit, Limits, Verdict } from "./hit.ts";
+import type { Subject } from "../subject.ts";
+import { Batcher } from "../util/batcher.ts";
+import { type Clock, HOUR } from "../util/calendar.ts";
+import { unavailable } from "../util/problem.ts";
+import type { Hit } from "./hit.ts";
+import { RateWindow } from "./rate_window.ts";
+import { readStandings, type Standing } from "./standings.ts";
 
-/** Decides, for one commit, whether hits may count for subjects that the writer does not know yet. */
+export interface AdmissionLimits {
+  newCidsPerHour: number;
+  maxDistinctCids: number;
+}
+
+type Answer = "admitted" | "erasing" | "new_cid_limit" | "cid_cap";
+
+/** A subject that gets a place, and the sender who brought it. */
+type Entrant = [subject: Subject, sender: number];
+
+// If every admission checked the count of places, an instance far from the store would lose each race to a near
+// one. So while many places are free, a commit checks only one of many doors, and its own subjects. No more than
+// one commit passes a door for each reading of it, which bounds what can be on its way. For the last places, commits
+// check the count itself, and move a gate that fails all those which are still on their way through a door.
+const DOORS = 128;
+/** A commit also checks its door, the gate and its receipt. */
+const ENTRANTS_PER_DOOR = KV_LIMITS.checksPerCommit - 3;
+const DOORS_AT_ONCE = 4;
+const LAST_PLACES = DOORS * ENTRANTS_PER_DOOR;
+
+/** Fails every admission that is on its way. Whoever else adds or removes a CID or a name does this. */
+export function fenceAdmissions(write: Write): Write {
+  return write.fence(keys.cidCount).fence(keys.capGate);
+}
+
+/** Gives new CIDs and names their places under the cap. Hits for subjects that have one never wait for this. */
 export class Admission {
-  /** Subjects that exist once the commit is applied. */
-  readonly existing: Set<Subject> = new Set();
-  readonly #limits: Limits;
-  readonly #now: number;
-  readonly #erasing = new Set<Subject>();
-  readonly #introduced = new Map<number, number>();
-  readonly #admitted: Hit[] = [];
-  #cidCount = 0;
+  readonly #db: Db;
+  readonly #clock: Clock;
+  readonly #limits: AdmissionLimits;
+  readonly #batcher: Batcher<Hit, Answer>;
+  #window: RateWindow | undefined;
 
-  constructor(limits: Limits, now: number) {
+  constructor({ db, clock }: { db: Db; clock: Clock }, limits: AdmissionLimits) {
+    this.#db = db;
+    this.#clock = clock;
     this.#limits = limits;
-    this.#now = now;
-  }
-
-  /** Reads all that `admit` needs for these hits. */
-  async read(db: Db, hits: readonly Hit[]): Promise<void> {
-    const subjects = [...new Set(hits.map((hit) => hit.subject))];
-    // A CID exists from its first view on; a site as long as its record does.
-    const entries = await db.getMany(subjects.flatMap((subject) => [
-      !isSite(subject) ? keys.views(subject) : keys.site(splitSubject(subject)[1]),
-      keys.erasure(subject),
-    ]));
-    subjects.forEach((subject, index) => {
-      if (entries[2 * index + 1]?.versionstamp) this.#erasing.add(subject);
-      else if (entries[2 * index]?.versionstamp) this.existing.add(subject);
+    this.#batcher = new Batcher((hits, batch) => this.#admitAll(hits, batch), {
+      timeout: db.timeout,
+      maxWaiting: 4096,
+      maxItems: DOORS_AT_ONCE * ENTRANTS_PER_DOOR,
     });
-
-    const newcomers = hits.filter((hit) => !isSite(hit.subject) && !this.existing.has(hit.subject));
-    if (newcomers.length === 0) return;
-    const senders = [...new Set(newcomers.map((hit) => hit.senderId()))];
-    const [count, ...introduced] = await db.getMany<number>([keys.cidCount, ...senders.map((id) => this.#hourKey(id))]);
-    this.#cidCount = counterOf(count);
-    senders.forEach((id, index) => this.#introduced.set(id, introduced[index]?.value ?? 0));
   }
 
-  admit(hit: Hit): Verdict {
-    if (this.existing.has(hit.subject)) return "counted";
-    if (isSite(hit.subject)) return "unknown_site";
-    if (this.#erasing.has(hit.subject)) return "erasing";
-    const sender = hit.senderId();
-    const introduced = this.#introduced.get(sender) ?? 0;
-    if (introduced >= this.#limits.newCidsPerHour) return "new_cid_limit";
-    if (this.#cidCount + this.#admitted.length >= this.#limits.maxDistinctCids) return "cid_cap";
-    this.#introduced.set(sender, introduced + 1);
-    this.#admitted.push(hit);
-    this.existing.add(hit.subject);
-    return "counted";
+  admit(hit: Hit): Promise<Answer> {
+    return this.#batcher.add(hit);
   }
 
-  /** Adds the new CIDs to the commit. Its check on the journal's head is what keeps the cap exact. */
-  store(write: Write): void {
-    if (this.#admitted.length === 0) return;
-    write.sum(keys.cidCount, this.#admitted.length);
-    for (const { subject } of this.#admitted) write.sum(keys.views(subject), 0);
-    for (const sender of new Set(this.#admitted.map((hit) => hit.senderId()))) {
-      write.set(this.#hourKey(sender), this.#introduced.get(sender), { expireIn: HOUR - this.#now % HOUR + 60_000 });
+  idle(): Promise<void> {
+    return this.#batcher.idle();
+  }
+
+  async #admitAll(hits: Hit[], batch: { late: boolean }): Promise<Answer[]> {
+    while (!batch.late) {
+      const answers = await this.#attempt(hits);
+      if (answers) return answers;
     }
+    throw unavailable("Too many new CIDs and names are coming at once.");
   }
 
-  #hourKey(sender: number): Deno.KvKey {
-    return keys.newCids(Math.floor(this.#now / HOUR), sender);
+  /** Undefined if another instance got in between. */
+  async #attempt(hits: Hit[]): Promise<Answer[] | undefined> {
+    const now = this.#clock();
+    if (!this.#window?.includes(now)) this.#window = new RateWindow(this.#db, { name: "new", length: HOUR }, now);
+    const window = this.#window;
+    const firstDoor = Math.floor(Math.random() * DOORS);
+    const doorKeys = Array.from({ length: DOORS_AT_ONCE }, (_, index) => keys.capDoor((firstDoor + index) % DOORS));
+    // The count is read first, so that its check also covers a subject that is admitted between the two reads.
+    const [[count, gate, ...doors]] = await Promise.all([
+      this.#db.getMany([keys.cidCount, keys.capGate, ...doorKeys]),
+      window.catchUp(now),
+    ]) as [[Deno.KvEntryMaybe<unknown>, Deno.KvEntryMaybe<unknown>, ...Deno.KvEntryMaybe<unknown>[]], void];
+    const standings = await readStandings(this.#db, [...new Set(hits.map(({ subject }) => subject))]);
+    const free = this.#limits.maxDistinctCids - counterOf(count);
+    const { answers, entrants } = this.#judge(hits, { standings, free, window });
+    if (entrants.length === 0) return answers;
+
+    const enter = async (write: Write, group: Entrant[]): Promise<boolean> => {
+      const senders = group.map(([, sender]) => sender);
+      for (const [subject] of group) write.sum(keys.views(subject), 0);
+      window.publish(write.sum(keys.cidCount, group.length), senders, now);
+      const isApplied = await this.#db.commitOnce(write) !== undefined;
+      if (isApplied) window.add(senders);
+      return isApplied;
+    };
+    if (free < LAST_PLACES) {
+      return await enter(fenceAdmissions(this.#db.write().check(count)), entrants) ? answers : undefined;
+    }
+    const applied = await Promise.all(doors.map((door, index) => {
+      const group = entrants.slice(index * ENTRANTS_PER_DOOR, (index + 1) * ENTRANTS_PER_DOOR);
+      const write = this.#db.write().check(gate).check(door).fence(door.key);
+      for (const [subject] of group) write.check({ key: keys.views(subject), versionstamp: null });
+      return group.length === 0 || enter(write, group);
+    }));
+    return applied.every(Boolean) ? answers : undefined;
+  }
+
+  #judge(
+    hits: Hit[],
+    { standings, free, window }: { standings: Map<Subject, Standing>; free: number; window: RateWindow },
+  ): { answers: Answer[]; entrants: Entrant[] } {
+    const entrants: Entrant[] = [];
+    const answers = hits.map(({ subject, senderId }): Answer => {
+      const standing = standings.get(subject);
+      if (standing !== "absent") return standing === "erasing" ? standing : "admitted";
+      const sender = senderId();
+      const introduced = window.count(sender) + entrants.filter((entrant) => entrant[1] === sender).length;
+      if (introduced >= this.#limits.newCidsPerHour) return "new_cid_limit";
+      if (entrants.length >= free) return "cid_cap";
+      entrants.push([subject, sender]);
+      standings.set(subject, "sums");
+      return "admitted";
+    });
+    return { answers, entrants };
   }
 }

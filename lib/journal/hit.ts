@@ -1,40 +1,39 @@
-import type { CategoryValue } from "../categories.ts";
+import type { DetailHit } from "../detail/day_detail.ts";
+import { PIECE_BYTES } from "../kv/limits.ts";
 import { textBytes } from "../kv/values.ts";
 import type { Subject } from "../subject.ts";
 import type { Day } from "../util/calendar.ts";
 import type { LoggedView } from "./record.ts";
 
+/** At most `limit` hits with this salted hash count in a minute. */
+export interface Rate {
+  id: number;
+  limit: number;
+}
+
 /** A view or an event that has passed the filters. Nothing in it names a person. */
-export interface Hit {
+export interface Hit extends DetailHit {
   subject: Subject;
   day: Day;
   dayEnds: number;
-  /** The visitor's hash. An event has none, and is no view. */
-  visitor: string | undefined;
-  /** A salted hash of subject and address, or undefined for a hit that no rate limit applies to. */
-  rateId: number | undefined;
-  /** A salted hash of the address alone. Few hits need it: those that bring a new CID. */
+  timeZone: string;
+  keepsDetail: boolean;
+  rates: readonly Rate[];
+  /** A salted hash of the address alone. Few hits need it: those that bring a new CID or name. */
   senderId: () => number;
-  values: CategoryValue[];
-  visit: LoggedView | undefined;
+  logged: LoggedView | undefined;
 }
 
-/** What the store says to a hit. */
+/** What the store says to a hit: `counted`, or why it is not. */
 export type Verdict = "counted" | "rate_limit" | "new_cid_limit" | "cid_cap" | "unknown_site" | "erasing" | "too_large";
 
-export interface Limits {
-  rateLimitPerMin: number;
-  newCidsPerHour: number;
-  maxDistinctCids: number;
-}
+/** A journal record is one KV value. */
+export const RECORD_BYTES = PIECE_BYTES;
 
-/** A journal record is one KV value, of at most 64 KiB. */
-const RECORD_BYTES = 64_000;
-
-/** The most of one journal record that a hit can take. */
-export function shareOfRecord({ subject, values, visit }: Hit): number {
-  let bytes = 130 + textBytes(subject);
-  for (const [category, value] of values) bytes += 2 + textBytes(category) + textBytes(value);
-  if (visit) bytes += 150 + textBytes(visit.path) + textBytes(visit.edge_region);
-  return bytes / RECORD_BYTES;
+/** The most that a hit can add to a journal record. */
+export function bytesOfHit({ subject, timeZone, keepsDetail, values, logged }: Hit): number {
+  let bytes = 130 + textBytes(subject) + (keepsDetail ? 120 + timeZone.length : 0);
+  for (const pair of values) bytes += 2 + textBytes(pair[0]) + textBytes(pair[1]);
+  if (logged) bytes += 150 + textBytes(logged.path) + textBytes(logged.edge_region);
+  return bytes;
 }

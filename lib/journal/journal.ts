@@ -1,154 +1,130 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { counterOf, type Db } from "../kv/db.ts";
-import { keys } from "../kv/keys.ts";
-import type { Write } from "../kv/write.ts";
-import { unavailable } from "../util/problem.ts";
-import type { FoldState, JournalRecord } from "./record.ts";
-import { Tail } from "./tail.ts";
-
-/** The journal's end. Every commit that counts, admits or erases checks it and moves its versionstamp. */
-export interface Head {
-  seq: number;
-  versionstamp: string | null;
-  /** Set while an instance that keeps losing has asked the others to wait. */
-  turn: string | null;
-}
+import type { Db } from "../kv/db.ts";
+import { FORMAT } from "../kv/format.ts";
+import { keys, LAST_STAMP } from "../kv/keys.ts";
+import type { Subject } from "../subject.ts";
+import { Batcher } from "../util/batcher.ts";
+import type { Log } from "../util/log.ts";
+import { explain, unavailable } from "../util/problem.ts";
+import type { FoldState, JournalRecord, Stamp } from "./record.ts";
+import { Tail, type Unfolded } from "./tail.ts";
+import { settleDoubts } from "./visitor_keys.ts";
 
 export interface Fold {
   state: FoldState;
-  versionstamp: string | null;
+  versionstamp: string;
 }
 
-const LOSSES_BEFORE_CLAIM = 2;
-const MAX_TURN_WAIT = 1000;
+const RECORDS_PER_READ = 250;
 
-export function foldOf(entry: Deno.KvEntryMaybe<unknown> | undefined): Fold {
-  return { state: entry?.value as FoldState | null ?? { done: 0 }, versionstamp: entry?.versionstamp ?? null };
+export function refuseWhileRestoring({ restoring }: FoldState): void {
+  if (restoring) throw unavailable("A backup is being restored. If it was interrupted, run the restore again.");
 }
 
-export function refuseWhileRestoring({ state }: Fold): void {
-  if (state.restoring) throw unavailable("A backup is being restored. If it was interrupted, run the restore again.");
-}
-
-/** This instance's view of the journal that all instances append to. It only moves forward. */
+/** This instance's view of the journal: the log of commits that all instances append hits to. It only moves forward. */
 export class Journal {
   readonly tail: Tail = new Tail();
   readonly #db: Db;
+  readonly #log: Log;
   readonly #replaced = new AbortController();
-  #head: Head = { seq: 0, versionstamp: null, turn: null };
-  #fold: Fold = { state: { done: 0 }, versionstamp: null };
-  /** Whether the head has probably moved. While it has not, commits go without reading it first. */
-  #stale = true;
+  readonly #reads: Batcher<undefined, undefined>;
+  /** This instance's own records that the tail has not reached. They need not be decoded again. */
+  readonly #own = new Map<Stamp, JournalRecord>();
+  #fold: Fold = { state: { done: "" }, versionstamp: "" };
 
-  constructor(db: Db) {
+  constructor(db: Db, log: Log) {
     this.#db = db;
+    this.#log = log;
+    this.#reads = new Batcher((callers) => this.#read().then(() => callers), {
+      timeout: db.timeout,
+      maxWaiting: Infinity,
+      maxItems: Infinity,
+    });
   }
 
-  get head(): Head {
-    return this.#head;
-  }
-
+  /** The latest state of the fold that this instance has seen. */
   get fold(): Fold {
     return this.#fold;
   }
 
-  /** Aborted when the store has gone back in time. All that this instance knows is then wrong, and it has to start anew. */
+  /** The length of the journal, as far as this instance knows without reading it. */
+  get size(): { records: number; hits: number; bytes: number } {
+    let { hits, bytes } = this.tail;
+    for (const record of this.#own.values()) [hits, bytes] = [hits + record.hits, bytes + record.bytes];
+    return { records: this.tail.records.length + this.#own.size, hits, bytes };
+  }
+
+  /** Aborted when the store is no longer the one that this instance opened. It then has to start anew. */
   get replaced(): AbortSignal {
     return this.#replaced.signal;
   }
 
-  /** Catches up with the store. */
-  async refresh(): Promise<void> {
-    while (true) {
-      const known = this.#head;
-      const [headEntry, turn, foldEntry] = await this.#db.getMany<unknown>([keys.head, keys.turn, keys.fold]);
-      const seq = counterOf(headEntry);
-      const versionstamp = headEntry?.versionstamp ?? null;
-      if (seq < known.seq || (versionstamp ?? "") < (known.versionstamp ?? "")) {
-        this.#replaced.abort(unavailable("The store has been replaced or rolled back while this instance ran."));
-      }
-      this.replaced.throwIfAborted();
-      const fold = foldOf(foldEntry);
-      const first = Math.max(this.tail.last, fold.state.done) + 1;
-      const range = { start: keys.record(first), end: keys.record(seq + 1) };
-      const entries = first > seq ? [] : await Array.fromAsync(this.#db.list<JournalRecord>(range));
-      // A fold deleted some of them between the two reads.
-      if (entries.length < seq + 1 - first) continue;
-      this.noteFold(fold);
-      entries.forEach((entry, index) => this.tail.append(first + index, entry.value));
-      this.#stale = this.#noteHead({ seq, versionstamp, turn: turn?.value as string | null });
-      return;
-    }
+  /** Reads every record that was committed before the call. Callers that come together share a read. */
+  refresh(): Promise<void> {
+    return this.#reads.add(undefined);
+  }
+
+  /** A subject's hits that were acknowledged before the call, and are perhaps not folded. */
+  async unfolded(subject: Subject): Promise<Unfolded[]> {
+    await this.refresh();
+    refuseWhileRestoring(this.#fold.state);
+    const changes = this.tail.of(subject);
+    await settleDoubts(this.#db, changes);
+    return changes;
+  }
+
+  /** Throws unless hits may be counted in this store now. It reads no record. */
+  async requireOpen(): Promise<void> {
+    const known = this.#fold;
+    const [format, fold] = await this.#db.getMany<unknown>([keys.format, keys.fold]);
+    if (format?.value !== FORMAT) this.giveUp("The store's format has changed");
+    this.#noteStored(fold as Deno.KvEntryMaybe<FoldState>, known);
+    refuseWhileRestoring(this.#fold.state);
+  }
+
+  /** Takes a record that this instance has appended. `last` is what `tail.last` was before the commit. */
+  noteOwn(stamp: Stamp, record: JournalRecord, last: Stamp): void {
+    if (stamp <= last) this.giveUp();
+    if (stamp > this.tail.last) this.#own.set(stamp, record);
   }
 
   noteFold(fold: Fold): void {
-    if ((fold.versionstamp ?? "") <= (this.#fold.versionstamp ?? "")) return;
+    if (fold.versionstamp <= this.#fold.versionstamp) return;
     this.#fold = fold;
     this.tail.dropThrough(fold.state.done);
   }
 
-  /**
-   * Calls `attempt` with the latest head until it returns a result. An attempt reads what it needs,
-   * calls `commit`, and returns undefined if that was lost to another instance.
-   */
-  async contend<T>(attempt: (head: Head) => Promise<T | undefined>): Promise<T> {
-    const began = performance.now();
-    let claim: string | undefined;
-    for (let losses = 0; performance.now() - began < this.#db.timeout; losses++) {
-      if (losses >= LOSSES_BEFORE_CLAIM) claim ??= crypto.randomUUID();
-      if (losses > 0 || this.#stale || this.#head.turn !== null || this.#fold.state.restoring) {
-        await this.#awaitTurn(claim);
-      }
-      const result = await attempt(this.#head);
-      if (result !== undefined) return result;
+  giveUp(what = "The store has been replaced or rolled back"): never {
+    this.#replaced.abort(unavailable(`${what} while this instance ran.`));
+    throw this.replaced.reason;
+  }
+
+  #noteStored({ value, versionstamp }: Deno.KvEntryMaybe<FoldState>, known: Fold): void {
+    this.replaced.throwIfAborted();
+    if (value === null || versionstamp === null || versionstamp < known.versionstamp) this.giveUp();
+    this.noteFold({ state: value, versionstamp });
+  }
+
+  async #read(): Promise<void> {
+    const known = this.#fold;
+    const range = { prefix: keys.records, start: [...keys.record(this.tail.last), ""] };
+    const entries = await Array.fromAsync(this.#db.list<unknown>(range, RECORDS_PER_READ));
+    const fold = entries.pop();
+    if (fold?.key.at(-1) !== LAST_STAMP) this.giveUp();
+    // First the fold, since records that it has deleted are missing from those read.
+    this.#noteStored(fold as Deno.KvEntry<FoldState>, known);
+    for (const entry of entries) {
+      const stamp = entry.key.at(-1) as Stamp;
+      if (stamp > this.tail.last) this.#append(stamp, entry as Deno.KvEntry<JournalRecord>);
     }
-    throw unavailable("The store is too busy.");
+    for (const stamp of this.#own.keys()) if (stamp <= this.tail.last) this.#own.delete(stamp);
   }
 
-  /** Commits `write`, and appends `record` with it, if the head is still `head`. Gives the new head. */
-  async commit(head: Head, write: Write, record?: JournalRecord): Promise<Head | undefined> {
-    if (write.mutations === 0 && !record && head.turn === null) return head;
-    const seq = head.seq + (record ? 1 : 0);
-    write.check({ key: keys.head, versionstamp: head.versionstamp }).sum(keys.head, seq - head.seq);
-    if (record) write.set(keys.record(seq), record);
-    if (head.turn !== null) write.delete(keys.turn);
-    const wasStale = this.#stale;
-    this.#stale = true;
-    const versionstamp = await this.#db.commit(write);
-    if (!versionstamp) return undefined;
-    this.#stale = wasStale;
-    if (record) this.tail.append(seq, record);
-    const next = { seq, versionstamp, turn: null };
-    this.#noteHead(next);
-    return next;
-  }
-
-  /** Like `Db.transact`, with no hit counted between the plan's reads and its commit. The plan may run twice. */
-  async exclusive<T>(plan: (write: Write) => Promise<T>): Promise<T> {
-    const { result } = await this.contend(async (head) => {
-      const write = this.#db.write();
-      const result = await plan(write);
-      return await this.commit(head, write) && { result };
-    });
-    return result;
-  }
-
-  #noteHead(head: Head): boolean {
-    const newer = (head.versionstamp ?? "") > (this.#head.versionstamp ?? "");
-    if (newer) this.#head = head;
-    return newer;
-  }
-
-  /** Without turns, an instance far from the store would lose every race to one beside it. */
-  async #awaitTurn(claim: string | undefined): Promise<void> {
-    const began = performance.now();
-    await this.refresh();
-    while (this.#head.turn !== null && this.#head.turn !== claim && performance.now() - began < MAX_TURN_WAIT) {
-      await sleep(1 + Math.random() * (4 + (performance.now() - began) / 4));
-      await this.refresh();
+  #append(stamp: Stamp, entry: Deno.KvEntry<JournalRecord>): void {
+    try {
+      this.tail.append(stamp, this.#own.get(stamp) ?? entry.value);
+    } catch (error) {
+      this.#log("error", "a journal record is damaged, and its hits are lost", { stamp, error: explain(error) });
+      this.tail.append(stamp, { hits: 0, bytes: 0, lookedAfter: "", changes: [] });
     }
-    if (claim === undefined || this.#head.turn === claim) return;
-    await this.#db.commit(this.#db.write().sum(keys.head, 0).set(keys.turn, claim));
-    await this.refresh();
   }
 }

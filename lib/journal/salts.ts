@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { type Clock, type Day, dayOf, endOfDay, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, CLOCK_SKEW, type Day, dayOf, endOfDay, MINUTE } from "../util/calendar.ts";
 
 /** One day of a time zone, and the secret that its visitors are hashed with. */
 export interface Salt {
@@ -10,36 +10,42 @@ export interface Salt {
   secret: string;
 }
 
-const CLOCK_SKEW = 5 * MINUTE;
+export interface StoredSalt extends Salt {
+  /** Format 1 made it, and hashed that day's visitors with `SITE_SALT` even where that was empty. */
+  isFormat1?: true;
+}
 
-/** Each time zone has one salt key, so the new day's salt overwrites the old. */
+/** Secrets that are not in the store, so that whoever has only the store cannot test a guessed address. */
+export interface OutsideSecrets {
+  siteSalt: string;
+  /** Stands in where `SITE_SALT` is not set. */
+  defaultSecret: string;
+}
+
+/** Each day of each time zone has a salt of its own, so a clock that jumps to another day leaves today's alone. */
 export class Salts {
   readonly #db: Db;
   readonly #clock: Clock;
-  readonly #cache = new Map<string, { ends: number; salt: Promise<Salt> }>();
+  readonly #outside: OutsideSecrets;
+  readonly #cache = new Map<string, { starts: number; ends: number; salt: Promise<Salt> }>();
 
-  constructor(db: Db, clock: Clock) {
+  constructor({ db, clock }: { db: Db; clock: Clock }, outside: OutsideSecrets) {
     this.#db = db;
     this.#clock = clock;
+    this.#outside = outside;
   }
 
-  today(timeZone: string): Promise<Salt> {
-    const now = this.#clock();
+  /** Its secret is the stored one and an outside one together. */
+  today(timeZone: string, now: number = this.#clock()): Promise<Salt> {
     const cached = this.#cache.get(timeZone);
-    if (cached && now < cached.ends) return cached.salt;
+    if (cached && now >= cached.starts && now < cached.ends) return cached.salt;
     const day = dayOf(now, timeZone);
     const ends = endOfDay(day, timeZone);
-    const salt = this.#db.transact(async (write) => {
-      const stored = await this.#db.get<Salt>(keys.salt(timeZone));
-      // An instance whose clock is a little behind joins the new day, rather than undo it.
-      if (stored.value && (stored.value.day === day || stored.value.day > day && ends - now < CLOCK_SKEW)) {
-        return stored.value;
-      }
-      const fresh: Salt = { day, ends, secret: randomBytes(16).toString("base64url") };
-      write.check(stored).set(stored.key, fresh, { expireIn: ends - now });
-      return fresh;
+    const salt = this.#stored(timeZone, { day, ends, now }).then(({ day, ends, secret, isFormat1 }) => {
+      const { siteSalt, defaultSecret } = this.#outside;
+      return { day, ends, secret: `${secret}\n${isFormat1 ? siteSalt : siteSalt || defaultSecret}` };
     });
-    this.#cache.set(timeZone, { ends, salt });
+    this.#cache.set(timeZone, { starts: endOfDay(addDays(day, -1), timeZone), ends, salt });
     salt.catch(() => this.#cache.delete(timeZone));
     return salt;
   }
@@ -49,7 +55,20 @@ export class Salts {
     const now = this.#clock();
     for (const [timeZone, { ends }] of this.#cache) if (ends <= now) this.#cache.delete(timeZone);
     for await (const entry of this.#db.list<Salt>({ prefix: keys.salts })) {
-      if (entry.value.ends <= now) await this.#db.commit(this.#db.write().check(entry).delete(entry.key));
+      if (entry.value.ends <= now) await this.#db.commit(this.#db.write().delete(entry.key));
     }
+  }
+
+  #stored(timeZone: string, { day, ends, now }: { day: Day; ends: number; now: number }): Promise<StoredSalt> {
+    return this.#db.transact(async (write) => {
+      const key = keys.salt(timeZone, day);
+      const [today, next] = await this.#db.getMany<StoredSalt>([key, keys.salt(timeZone, addDays(day, 1))]);
+      if (today?.value) return today.value;
+      // An instance whose clock is a little behind joins the new day, rather than start the old one again.
+      if (next?.value && ends - now < CLOCK_SKEW) return next.value;
+      const fresh: StoredSalt = { day, ends, secret: randomBytes(16).toString("base64url") };
+      write.check({ key, versionstamp: null }).set(key, fresh, { expireIn: ends - now + MINUTE });
+      return fresh;
+    });
   }
 }

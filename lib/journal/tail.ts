@@ -1,73 +1,94 @@
-import type { Subject, Totals } from "../subject.ts";
-import { type Change, type FoldState, type JournalRecord, positionOf } from "./record.ts";
+import type { Subject } from "../subject.ts";
+import type { Change, JournalRecord, Stamp } from "./record.ts";
 
-/** The journal's unfolded records, in memory, indexed for the questions that hits and reads ask. */
+/** A change in the journal, with what this instance knows of its visitors. */
+export interface Unfolded {
+  stamp: Stamp;
+  change: Change;
+  /** Those of the change's newcomers that no earlier record is known to name. */
+  newVisitors: string[];
+  /** Whether a record that this instance no longer has could name them. Their visitor keys then have to tell. */
+  isDoubtful: boolean;
+}
+
+export interface TailRecord {
+  stamp: Stamp;
+  hits: number;
+  bytes: number;
+  changes: Unfolded[];
+}
+
+/** The journal's unfolded records, in memory and in order. */
 export class Tail {
-  #folded = 0;
-  #records: JournalRecord[] = [];
-  #hits = 0;
-  #visitors = new Set<string>();
-  #changes = new Map<Subject, { seq: number; change: Change }[]>();
+  #done: Stamp = "";
+  #last: Stamp = "";
+  #records: TailRecord[] = [];
+  #bySubject = new Map<Subject, Unfolded[]>();
+  /** For each newcomer of the records after `#namedSince`, the last record that names them. */
+  readonly #named = new Map<string, Stamp>();
+  #namedSince: Stamp = "";
+  hits = 0;
+  bytes = 0;
 
-  /** The number of the last record that is gone from here because it is folded. */
-  get folded(): number {
-    return this.#folded;
+  /** Records up to this one are folded, and gone from here. */
+  get done(): Stamp {
+    return this.#done;
   }
 
-  get last(): number {
-    return this.#folded + this.#records.length;
+  /** Every record up to this one is here or folded. */
+  get last(): Stamp {
+    return this.#last;
   }
 
-  get records(): readonly JournalRecord[] {
+  get records(): readonly TailRecord[] {
     return this.#records;
   }
 
-  get hits(): number {
-    return this.#hits;
+  /** A subject's changes as they are now, oldest first. */
+  of(subject: Subject): Unfolded[] {
+    return this.#bySubject.get(subject)?.slice() ?? [];
   }
 
-  /** Takes the next record; one that it has already is ignored. */
-  append(seq: number, record: JournalRecord): void {
-    if (seq !== this.last + 1) return;
-    this.#records.push(record);
-    this.#hits += record.hits;
-    for (const change of record.changes) {
-      for (const visitor of change.visitors) this.#visitors.add(visitor);
-      const changes = this.#changes.get(change.subject);
-      if (changes) changes.push({ seq, change });
-      else this.#changes.set(change.subject, [{ seq, change }]);
-    }
+  /** Takes the next record. */
+  append(stamp: Stamp, { hits, bytes, lookedAfter, changes }: JournalRecord): void {
+    const isNew = (visitor: string): boolean => {
+      const earlier = this.#named.get(visitor);
+      this.#named.set(visitor, stamp);
+      return earlier === undefined || earlier <= lookedAfter;
+    };
+    const isDoubtful = lookedAfter < this.#namedSince;
+    this.#keep({
+      stamp,
+      hits,
+      bytes,
+      changes: changes.map((change) => ({ stamp, change, newVisitors: change.newcomers.filter(isNew), isDoubtful })),
+    });
+    this.#last = stamp;
   }
 
-  dropThrough(seq: number): void {
-    if (seq <= this.#folded) return;
-    const kept = this.#records.slice(seq - this.#folded);
-    this.#folded = seq;
+  dropThrough(done: Stamp): void {
+    if (done <= this.#done) return;
+    // The newcomers of the last fold stay, for records that were on their way during it.
+    this.#namedSince = done > this.#last ? done : this.#done > this.#namedSince ? this.#done : this.#namedSince;
+    for (const [visitor, stamp] of this.#named) if (stamp <= this.#namedSince) this.#named.delete(visitor);
+    this.#done = done;
+    if (done > this.#last) this.#last = done;
+
+    const kept = this.#records.filter(({ stamp }) => stamp > done);
     this.#records = [];
-    this.#hits = 0;
-    this.#visitors = new Set();
-    this.#changes = new Map();
-    for (const record of kept) this.append(this.last + 1, record);
+    this.#bySubject = new Map();
+    this.hits = this.bytes = 0;
+    for (const record of kept) this.#keep(record);
   }
 
-  /** A visitor's hash covers the subject and the day, so it is enough alone. */
-  hasVisitor(visitor: string): boolean {
-    return this.#visitors.has(visitor);
-  }
-
-  /** The number of the last record that changes `subject`, or 0. */
-  lastChangeOf(subject: Subject): number {
-    return this.#changes.get(subject)?.at(-1)?.seq ?? 0;
-  }
-
-  /** What the subject's counters lacked when the fold stood at `state`, which must not be before `folded`. */
-  unfoldedTotals(subject: Subject, { done, open }: FoldState): Totals {
-    const totals = { pageviews: 0, uniqueVisitors: 0 };
-    for (const { seq, change } of this.#changes.get(subject) ?? []) {
-      if (seq <= done || open && seq <= open.to && positionOf(change) <= open.after) continue;
-      totals.pageviews += change.views;
-      totals.uniqueVisitors += change.visitors.length;
+  #keep(record: TailRecord): void {
+    this.#records.push(record);
+    this.hits += record.hits;
+    this.bytes += record.bytes;
+    for (const unfolded of record.changes) {
+      const known = this.#bySubject.get(unfolded.change.subject);
+      if (known) known.push(unfolded);
+      else this.#bySubject.set(unfolded.change.subject, [unfolded]);
     }
-    return totals;
   }
 }

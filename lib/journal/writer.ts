@@ -1,17 +1,20 @@
-import type { Folds } from "../fold/folds.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import type { Metrics } from "../metrics.ts";
-import type { Subject } from "../subject.ts";
+import { isSite, type Subject } from "../subject.ts";
 import { Batcher } from "../util/batcher.ts";
-import { type Clock, DAY, MINUTE } from "../util/calendar.ts";
-import { Admission } from "./admission.ts";
-import { type Hit, type Limits, shareOfRecord, type Verdict } from "./hit.ts";
-import { type Head, type Journal, refuseWhileRestoring } from "./journal.ts";
+import { type Clock, MINUTE } from "../util/calendar.ts";
+import { unavailable } from "../util/problem.ts";
+import { Admission, type AdmissionLimits } from "./admission.ts";
+import { Draft } from "./draft.ts";
+import { bytesOfHit, type Hit, RECORD_BYTES, type Verdict } from "./hit.ts";
+import type { Journal } from "./journal.ts";
 import { RateWindow } from "./rate_window.ts";
-import type { Change } from "./record.ts";
+import { readStandings, type Standing } from "./standings.ts";
+import { Ticket } from "./tickets.ts";
+import { withoutKey } from "./visitor_keys.ts";
 
-export interface WriterOptions extends Limits {
+export interface WriterOptions extends AdmissionLimits {
   /** Hits in one commit. */
   maxBatch?: number;
   /** Hits that may wait for a commit; the next gets a 503. */
@@ -21,135 +24,145 @@ export interface WriterOptions extends Limits {
 interface Parts {
   db: Db;
   journal: Journal;
-  folds: Folds;
+  folds: { keepUp(): Promise<void> | undefined; schedule(): void };
   metrics: Metrics;
   clock: Clock;
 }
 
-const MAX_KNOWN_SUBJECTS = 20_000;
-
-/**
- * Visitor keys outlive their day by 30 s, for hits that are still being committed, and then go over the
- * next 15 minutes in the order in which they came: KV deletes all that is due in one transaction.
- */
-function visitorExpiry(dayEnds: number, now: number): number {
-  return dayEnds + 30_000 + Math.round(Math.max(0, DAY - (dayEnds - now)) / 100);
+/** A ticket, and what its writer has learnt since it was issued. That holds for as long as the ticket does. */
+interface Term {
+  ticket: Ticket;
+  /** Subjects that take hits. */
+  subjects: Map<Subject, Standing>;
+  /** Visitors who are counted. */
+  visitors: Set<string>;
 }
 
-/** Group commit: decides a batch of hits against the journal's head, and appends it as one record. */
+type Decision = Verdict | "needs_place";
+
+const MAX_REMEMBERED = 20_000;
+
+/** Appends hits to the journal. All that come during one commit share the next. */
 export class Writer {
   readonly #parts: Parts;
-  readonly #limits: Limits;
-  readonly #batcher: Batcher<Hit, Verdict>;
+  readonly #admission: Admission;
+  readonly #batcher: Batcher<Hit, Decision>;
   #window: RateWindow | undefined;
-  /** Subjects that exist, as long as the head is `#knownAt`: any other commit may have erased one. */
-  readonly #known = new Set<Subject>();
-  #knownAt: string | null = null;
+  #ticket: Ticket | undefined;
+  #term: Term | undefined;
 
   constructor(parts: Parts, options: WriterOptions) {
     this.#parts = parts;
-    this.#limits = options;
+    this.#admission = new Admission(parts, options);
     this.#batcher = new Batcher((hits, batch) => this.#commit(hits, batch), {
       timeout: parts.db.timeout,
       maxWaiting: options.maxQueue ?? 4096,
       maxItems: options.maxBatch ?? 200,
-      share: shareOfRecord,
+      share: (hit) => bytesOfHit(hit) / RECORD_BYTES,
     });
   }
 
   /** Resolves to `counted` only once the hit is committed. */
-  count(hit: Hit): Promise<Verdict> {
-    return shareOfRecord(hit) > 1 ? Promise.resolve("too_large") : this.#batcher.add(hit);
+  async count(hit: Hit): Promise<Verdict> {
+    if (bytesOfHit(hit) > RECORD_BYTES) return "too_large";
+    const decision = await this.#batcher.add(hit);
+    if (decision !== "needs_place") return decision;
+    const answer = await this.#admission.admit(hit);
+    return answer === "admitted" ? await this.count(hit) : answer;
   }
 
-  idle(): Promise<void> {
-    return this.#batcher.idle();
+  /** Waits for the hits under way. */
+  async stop(): Promise<void> {
+    await this.#batcher.idle();
+    await this.#admission.idle();
+    await this.#batcher.idle();
+    // One that cannot be given back is deleted by the sweep.
+    await this.#ticket?.giveBack().catch(() => {});
+    this.#ticket = undefined;
   }
 
-  async #commit(hits: Hit[], batch: { late: boolean }): Promise<Verdict[]> {
-    const { journal, folds, metrics } = this.#parts;
-    if (folds.behind) await folds.fold();
+  async #commit(hits: Hit[], batch: { late: boolean }): Promise<Decision[]> {
+    const { folds, metrics, clock } = this.#parts;
+    await folds.keepUp();
     const began = performance.now();
-    const verdicts = await journal.contend((head) => this.#attempt(hits, head, batch));
-    const counted = verdicts.filter((verdict) => verdict === "counted").length;
-    if (counted > 0) {
-      metrics.commitHits.observe(counted);
+    while (!batch.late) {
+      const now = clock();
+      const term = this.#term?.ticket.isValid(now) ? this.#term : await this.#beginTerm(now);
+      const window = this.#windowAt(now);
+      const { decisions, draft } = await this.#decide(hits, { term, window, now });
+      if (draft.record.hits === 0) return decisions;
+      // Hits that have had their 503 must not count.
+      if (batch.late || !await this.#append(draft, { term, window, now })) continue;
+      hits.forEach((hit, index) => hit.isView && decisions[index] === "counted" && term.visitors.add(hit.visitor));
+      metrics.commitHits.observe(draft.record.hits);
       metrics.commitSeconds.observe((performance.now() - began) / 1000);
       folds.schedule();
+      return decisions;
     }
-    return verdicts;
+    throw unavailable("The store is not answering.");
   }
 
-  async #attempt(hits: Hit[], head: Head, batch: { late: boolean }): Promise<Verdict[] | undefined> {
-    const { db, journal, clock } = this.#parts;
-    refuseWhileRestoring(journal.fold);
-    const now = clock();
-    const minute = Math.floor(now / MINUTE);
-    const window = this.#window?.minute === minute ? this.#window : this.#window = new RateWindow(db, minute);
-    if (head.versionstamp !== this.#knownAt || this.#known.size > MAX_KNOWN_SUBJECTS) this.#known.clear();
-    await window.catchUp(head.seq);
+  async #beginTerm(now: number): Promise<Term> {
+    const { db, journal } = this.#parts;
+    const ticket = this.#ticket = await Ticket.issue(db, now, this.#ticket);
+    // Whoever closes the store to hits fences the tickets afterwards, so one of the two sees the other.
+    await journal.requireOpen();
+    return this.#term = { ticket, subjects: new Map(), visitors: new Set() };
+  }
 
-    const { rateLimitPerMin } = this.#limits;
-    const hopeful = hits.filter(({ rateId }) => rateId === undefined || window.count(rateId) < rateLimitPerMin);
-    const admission = new Admission(this.#limits, now);
-    const [newVisitors] = await Promise.all([
-      this.#newVisitors(hopeful),
-      admission.read(db, hopeful.filter((hit) => !this.#known.has(hit.subject))),
+  #windowAt(now: number): RateWindow {
+    if (this.#window?.includes(now)) return this.#window;
+    return this.#window = new RateWindow(this.#parts.db, { name: "rate", length: MINUTE }, now);
+  }
+
+  /** Reads all that it needs in one round trip. */
+  async #decide(
+    hits: Hit[],
+    { term, window, now }: { term: Term; window: RateWindow; now: number },
+  ): Promise<{ decisions: Decision[]; draft: Draft }> {
+    const { db, journal } = this.#parts;
+    for (const known of [term.subjects, term.visitors]) if (known.size > MAX_REMEMBERED) known.clear();
+    const hopeful = hits.filter(({ rates }) => rates.every(({ id, limit }) => window.count(id) < limit));
+    const unknown = hopeful.filter(({ subject, keepsDetail }) =>
+      keepsDetail ? term.subjects.get(subject) !== "detail" : !term.subjects.has(subject)
+    );
+    const lookedAfter = journal.fold.state.done;
+    const [newcomers, standings] = await Promise.all([
+      withoutKey(db, hopeful.filter(({ isView, visitor }) => isView && !term.visitors.has(visitor))),
+      readStandings(db, [...new Set(unknown.map(({ subject }) => subject))]),
+      window.catchUp(now),
     ]);
+    for (const [subject, standing] of standings) {
+      if (standing === "sums" || standing === "detail") term.subjects.set(subject, standing);
+      else term.subjects.delete(subject);
+    }
 
-    const changes = new Map<string, Change>();
-    const rateIds: number[] = [];
-    const rates = new Map<number, number>();
-    let counted = 0;
-    const verdicts = hits.map((hit): Verdict => {
-      const { rateId, subject, day, visitor } = hit;
-      const rate = rateId === undefined ? 0 : rates.get(rateId) ?? window.count(rateId);
-      if (rate >= rateLimitPerMin) return "rate_limit";
-      const verdict = this.#known.has(subject) ? "counted" : admission.admit(hit);
-      if (verdict !== "counted") return verdict;
-      counted++;
-      if (rateId !== undefined) {
-        rates.set(rateId, rate + 1);
-        rateIds.push(rateId);
+    const draft = new Draft(window, { newcomers, lookedAfter });
+    const decisions = hits.map((hit): Decision => {
+      if (draft.isOverRate(hit)) return "rate_limit";
+      const standing = term.subjects.get(hit.subject);
+      if (standing === undefined) {
+        if (isSite(hit.subject)) return "unknown_site";
+        return standings.get(hit.subject) === "erasing" ? "erasing" : "needs_place";
       }
-      let change = changes.get(day + subject);
-      if (!change) {
-        change = { subject, day, views: 0, visitors: [], expires: visitorExpiry(hit.dayEnds, now), values: [] };
-        changes.set(day + subject, change);
-      }
-      if (visitor !== undefined) change.views++;
-      if (visitor !== undefined && newVisitors.delete(visitor)) change.visitors.push(visitor);
-      change.values.push(...hit.values);
-      if (hit.visit) (change.visits ??= []).push(hit.visit);
-      return verdict;
+      draft.add(hit, hit.keepsDetail && standing === "detail");
+      return "counted";
     });
-
-    if (batch.late) throw new Error("These hits have had their 503, so they must not count");
-    const write = db.write();
-    if (counted === 0) return await journal.commit(head, write) && verdicts;
-    const seq = head.seq + 1;
-    const id = crypto.randomUUID();
-    admission.store(write);
-    window.store(write, { commit: id, ids: rateIds }, { seq, now });
-    const record = { hits: counted, changes: [...changes.values()] };
-    // A commit that throws may still arrive, so it is never made again: its hits get a 503.
-    const next = await journal.commit(head, write, record);
-    // One that is lost may have lost to itself, applied and then sent again by the KV client.
-    if (!next) return await window.commitAt(seq) === id ? verdicts : undefined;
-    window.note(seq, rateIds);
-    for (const subject of admission.existing) this.#known.add(subject);
-    this.#knownAt = next.versionstamp;
-    return verdicts;
+    return { decisions, draft };
   }
 
-  /** The tail is asked before KV: a fold moves visitors the other way round, so none is missed in between. */
-  async #newVisitors(hits: Hit[]): Promise<Set<string>> {
-    const asked = new Map<string, Deno.KvKey>();
-    for (const { subject, day, visitor } of hits) {
-      if (visitor === undefined || this.#parts.journal.tail.hasVisitor(visitor)) continue;
-      asked.set(visitor, [...keys.visitors(subject), day, visitor]);
-    }
-    const entries = await this.#parts.db.getMany([...asked.values()]);
-    return new Set([...asked.keys()].filter((_, index) => entries[index]?.versionstamp === null));
+  /** False if the ticket was fenced. A commit that throws may still arrive, so it is never made again. */
+  async #append(
+    { record, rateIds }: Draft,
+    { term, window, now }: { term: Term; window: RateWindow; now: number },
+  ): Promise<boolean> {
+    const { db, journal } = this.#parts;
+    const write = db.write().append(keys.records, record);
+    window.publish(write, rateIds, now);
+    const { last } = journal.tail;
+    const { isApplied, versionstamp } = await term.ticket.commit(write);
+    if (isApplied) window.add(rateIds);
+    if (versionstamp) journal.noteOwn(versionstamp, record, last);
+    return isApplied;
   }
 }

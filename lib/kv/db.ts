@@ -2,13 +2,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Metrics } from "../metrics.ts";
 import { withDeadline } from "../util/deadline.ts";
 import { unavailable } from "../util/problem.ts";
+import { DISK_FULL, isDiskFull } from "./disk.ts";
+import { keys } from "./keys.ts";
+import { KV_LIMITS } from "./limits.ts";
 import { decodeEntry } from "./values.ts";
 import { Write } from "./write.ts";
 
 /** Callers are promised an answer within 5 s, whatever the store does. */
 const STORE_TIMEOUT = 4500;
 
-const KEYS_PER_READ = 10;
+/** A caller has had its answer long before this. */
+const RECEIPT_AGE = 60 * 60_000;
+
 const MAX_OVERDUE = 8;
 const PROBE_INTERVAL = 30_000;
 
@@ -21,7 +26,8 @@ export function counterOf(entry: Deno.KvEntryMaybe<unknown> | undefined): number
  * Deno KV behind a deadline: a call that fails or takes too long becomes a 503.
  *
  * The KV Connect client sends a call again, for ever, after a network error, even if the first was
- * applied. So a write that must happen once has to carry a check which fails once it has happened.
+ * applied. So a write that must happen once goes through `commitOnce` or `transact`, or carries a check of
+ * its own which fails once it has happened.
  */
 export class Db {
   readonly #kv: Deno.Kv;
@@ -29,6 +35,7 @@ export class Db {
   readonly #timeout: number;
   #overdue = 0;
   #nextProbe = 0;
+  #hasFailedToWrite = false;
 
   constructor(kv: Deno.Kv, metrics: Metrics, timeout: number = STORE_TIMEOUT) {
     this.#kv = kv;
@@ -52,8 +59,8 @@ export class Db {
     this.#metrics.kvReads += keys.length;
     return this.#guard(async () => {
       const reads: Promise<Deno.KvEntryMaybe<T>[]>[] = [];
-      for (let at = 0; at < keys.length; at += KEYS_PER_READ) {
-        reads.push(this.#kv.getMany<T[]>(keys.slice(at, at + KEYS_PER_READ)));
+      for (let at = 0; at < keys.length; at += KV_LIMITS.keysPerRead) {
+        reads.push(this.#kv.getMany<T[]>(keys.slice(at, at + KV_LIMITS.keysPerRead)));
       }
       return (await Promise.all(reads)).flat().map(decodeEntry);
     });
@@ -83,12 +90,16 @@ export class Db {
   }
 
   write(): Write {
-    return new Write(this.#kv.atomic());
+    return new Write(this.#kv);
   }
 
   /** The commit's versionstamp, or undefined if a check failed. After a throw it may still have been applied. */
   async commit(write: Write): Promise<string | undefined> {
-    const result = await this.#guard(() => this.#send(write));
+    const result = await this.#guard(() => this.#send(write)).catch((error: unknown) => {
+      this.#hasFailedToWrite = true;
+      throw error;
+    });
+    if (result.ok) this.#hasFailedToWrite = false;
     if (!result.ok) {
       this.#metrics.kvConflicts++;
       return undefined;
@@ -98,13 +109,25 @@ export class Db {
     return result.versionstamp;
   }
 
-  /** Lets `plan` read and fill a write, and commits it. While a check fails, plans again. */
+  /** Throws if the store takes no writes. It tries one only when the last has failed. */
+  async requireWritable(): Promise<void> {
+    if (this.#hasFailedToWrite) await this.commit(this.write().set(keys.receipt("probe"), true, { expireIn: 1000 }));
+  }
+
+  /** Like `commit`, and right also when the KV client has sent it twice: the second try finds the first one's receipt. */
+  async commitOnce(write: Write): Promise<string | undefined> {
+    const key = keys.receipt(crypto.randomUUID());
+    write.check({ key, versionstamp: null }).set(key, true, { expireIn: RECEIPT_AGE });
+    return await this.commit(write) ?? (await this.get(key)).versionstamp ?? undefined;
+  }
+
+  /** Lets `plan` read and fill a write, and commits it once. While a check fails, plans again. */
   async transact<T>(plan: (write: Write) => Promise<T>): Promise<T> {
     const began = performance.now();
     for (let attempt = 0; performance.now() - began < this.#timeout; attempt++) {
       const write = this.write();
       const result = await plan(write);
-      if (write.mutations === 0 || await this.commit(write)) return result;
+      if (write.mutations === 0 || await this.commitOnce(write)) return result;
       await sleep(Math.random() * Math.min(2 ** attempt, 50));
     }
     throw unavailable("Too many changes to the same data at once.");
@@ -149,7 +172,7 @@ export class Db {
       return result;
     }, (error: unknown) => {
       this.#overdue = 0;
-      throw unavailable("The store failed.", error);
+      throw unavailable(isDiskFull(error) ? DISK_FULL : "The store failed.", error);
     });
     return withDeadline(work, this.#timeout, () => {
       this.#overdue++;

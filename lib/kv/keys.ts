@@ -1,4 +1,4 @@
-import { splitSubject, type Subject } from "../subject.ts";
+import { splitSubject, type Subject, type SubjectKind } from "../subject.ts";
 import type { Day } from "../util/calendar.ts";
 
 type Key = Deno.KvKey;
@@ -10,25 +10,34 @@ function visitors(subject: Subject): Key {
   return [VISITOR_PREFIXES[kind], id];
 }
 
+/** Sorts after every versionstamp. */
+export const LAST_STAMP = "~";
+
 /**
  * Every key in the store; docs/architecture.md has their values. A function gives one key, and a key
  * without its last parts is the prefix that lists its kind. A change here is a new `FORMAT`.
  */
 export const keys = {
   format: ["format"],
+  migration: ["migration"],
+  receipt: (id: string): Key => ["receipt", id],
 
-  head: ["journal", "head"],
-  turn: ["journal", "turn"],
-  fold: ["journal", "fold"],
-  record: (seq: number): Key => ["log", seq],
-  rate: (minute: number, seq: number): Key => ["rate", minute, seq],
-  newCids: (hour: number, sender: number): Key => ["new", hour, sender],
+  records: ["hits"],
+  record: (stamp: string): Key => ["hits", stamp],
+  /** It ends the journal, so that one read gives the new records and then how far they are folded. */
+  fold: ["hits", LAST_STAMP],
+  allSetAside: ["set-aside"],
+  setAside: (subject: Subject): Key => ["set-aside", subject],
+  tickets: ["ticket"],
+  ticket: (issued: number, id: string): Key => ["ticket", issued, id],
+  window: (name: string, index: number): Key => ["window", name, index],
   cidCount: ["cid-count"],
+  capGate: ["cap", "gate"],
+  capDoor: (index: number): Key => ["cap", index],
   salts: ["salt"],
-  salt: (timeZone: string): Key => ["salt", timeZone],
+  salt: (timeZone: string, day: Day): Key => ["salt", timeZone, day],
 
-  allCids: ["cid"],
-  allSiteData: ["site"],
+  allData: (kind: SubjectKind): Key => [kind],
   data: (subject: Subject): Key => splitSubject(subject),
   views: (subject: Subject): Key => [...splitSubject(subject), "views"],
   uniques: (subject: Subject): Key => [...splitSubject(subject), "visitors"],
@@ -36,11 +45,18 @@ export const keys = {
   days: (subject: Subject): Key => [...splitSubject(subject), "day"],
   day: (subject: Subject, day: Day): Key => [...splitSubject(subject), "day", day],
   parts: (subject: Subject, day: Day): Key => [...splitSubject(subject), "top", day],
-  categories: (subject: Subject): Key => [...splitSubject(subject), "category"],
+  chunks: (subject: Subject, day: Day): Key => [...splitSubject(subject), "chunk", day],
+  detail: (subject: Subject, day: Day): Key => [...splitSubject(subject), "detail", day],
+  categories: (subject: Subject): Key => [...splitSubject(subject), "categories"],
+  allOpenDays: ["open"],
+  openDays: (subject: Subject): Key => ["open", subject],
+  openDay: (subject: Subject, day: Day): Key => ["open", subject, day],
   visitors,
   visits: (subject: Subject): Key => ["visit", splitSubject(subject)[1]],
   erasures: ["erasing"],
   erasure: (subject: Subject): Key => ["erasing", subject],
+  detailErasures: ["erasing-detail"],
+  detailErasure: (subject: Subject): Key => ["erasing-detail", subject],
 
   sites: ["sites"],
   site: (id: string): Key => ["sites", id],
@@ -70,7 +86,7 @@ export const keys = {
   lease: (name: string): Key => ["lease", name],
 } as const;
 
-/** Reads a key below `keys.allCids` or `keys.allSiteData`. Only a `day` and a `top` have a day. */
+/** Reads a key below `keys.allData`. Only some kinds have a day. */
 export function parseDataKey(key: Key): { subject: Subject; kind: string; day: Day } {
   const [owner, id, kind, day] = key as [string, string, string, Day];
   return { subject: `${owner}/${id}` as Subject, kind, day };

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { CLOCK_SKEW } from "../util/calendar.ts";
 import type { Db } from "./db.ts";
 import { keys } from "./keys.ts";
 
@@ -11,6 +12,12 @@ interface Lease {
 const TERM = 10_000;
 const RENEWAL_INTERVAL = 2500;
 
+/** One that ends far ahead was taken by a clock that was wrong. */
+function isOver(lease: Lease | null): boolean {
+  const left = (lease?.until ?? 0) - Date.now();
+  return left <= 0 || left > TERM + CLOCK_SKEW;
+}
+
 /**
  * Runs `work` on one instance at a time. Without `wait`, it does nothing while another holds the
  * lease. `work` is to stop at its next step once its signal is aborted.
@@ -21,14 +28,13 @@ export async function withLease(
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
   const holder = crypto.randomUUID();
-  const hold = (mayTake: boolean): Promise<boolean> =>
-    db.transact(async (write) => {
-      const entry = await db.get<Lease>(keys.lease(name));
-      const isFree = !entry.value || entry.value.until <= Date.now();
-      if (entry.value?.holder !== holder && !(mayTake && isFree)) return false;
-      write.check(entry).set(entry.key, { holder, until: Date.now() + TERM }, { expireIn: 10 * TERM });
-      return true;
-    });
+  const read = (): Promise<Deno.KvEntryMaybe<Lease>> => db.get<Lease>(keys.lease(name));
+  const hold = async (mayTake: boolean): Promise<boolean> => {
+    const entry = await read();
+    if (entry.value?.holder !== holder && !(mayTake && isOver(entry.value))) return false;
+    const write = db.write().check(entry).set(entry.key, { holder, until: Date.now() + TERM }, { expireIn: 10 * TERM });
+    return await db.commit(write) !== undefined || (await read()).value?.holder === holder;
+  };
 
   while (!await hold(true)) {
     if (!wait) return;
@@ -43,9 +49,7 @@ export async function withLease(
   } finally {
     clearInterval(timer);
     await renewal;
-    await db.transact(async (write) => {
-      const entry = await db.get<Lease>(keys.lease(name));
-      if (entry.value?.holder === holder) write.check(entry).delete(entry.key);
-    });
+    const entry = await read();
+    if (entry.value?.holder === holder) await db.commit(db.write().check(entry).delete(entry.key));
   }
 }

@@ -1,15 +1,17 @@
-import type { Archive } from "../archive/archive.ts";
+import { type Archive, requireArchive } from "../archive/archive.ts";
 import { isBuiltIn, NONE } from "../categories.ts";
-import type { Part, StoredDay } from "../days/day_rows.ts";
-import type { Days } from "../days/days.ts";
+import type { Days, WholeDay } from "../days/days.ts";
+import type { Sums } from "../days/sums.ts";
+import type { DayDetail } from "../detail/day_detail.ts";
 import { splitSubject, type Subject, type Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
-import { unavailable } from "../util/problem.ts";
 
 export interface DayStats extends Totals {
   date: Day;
   /** A value may stand twice in a category; its counts add up. */
-  breakdowns: Map<string, Part>;
+  breakdowns: Sums;
+  /** Undefined for a day that has sums alone. It is read only when it is asked for. */
+  detail: DayDetail | undefined;
 }
 
 const OBJECTS_AHEAD = 8;
@@ -25,22 +27,23 @@ export class History {
   }
 
   /** The days in `range` that have hits, oldest first. Each built-in category adds up to its day's views. */
-  async *read(subject: Subject, range: DayRange, categories: readonly string[]): AsyncGenerator<DayStats> {
+  async *days(subject: Subject, range: DayRange, categories: readonly string[]): AsyncGenerator<DayStats> {
     const wanted = new Set(categories);
-    let ahead: StoredDay[] = [];
+    let ahead: WholeDay[] = [];
     const complete = (): Promise<DayStats[]> => Promise.all(ahead.map((day) => this.#complete(subject, day, wanted)));
-    for await (const day of this.#days.read(subject, range, (category) => wanted.has(category))) {
-      if (ahead.push(day) < OBJECTS_AHEAD) continue;
+    for await (const day of this.#days.read(subject, range, wanted)) {
+      if (ahead.push(day) < OBJECTS_AHEAD && day.row.evicted) continue;
       yield* await complete();
       ahead = [];
     }
     yield* await complete();
   }
 
-  async #complete(subject: Subject, { day, row, breakdowns }: StoredDay, wanted: Set<string>): Promise<DayStats> {
+  async #complete(subject: Subject, whole: WholeDay, wanted: Set<string>): Promise<DayStats> {
+    const { day, row, pageviews, uniqueVisitors, sums: breakdowns, detail } = whole;
     if (row.evicted && row.archive && wanted.size > 0) {
-      if (!this.#archive) throw unavailable(`The breakdowns of ${day} are in the archive, and ARCHIVE_URL is not set.`);
-      for (const { category, value, count } of await this.#archive.read(splitSubject(subject)[1], day, row.archive)) {
+      const archived = await requireArchive(this.#archive, day).sums(splitSubject(subject)[1], day, row.archive);
+      for (const { category, value, count } of archived) {
         if (!wanted.has(category)) continue;
         if (!breakdowns.has(category)) breakdowns.set(category, []);
         breakdowns.get(category)?.push([value, count]);
@@ -48,9 +51,9 @@ export class History {
     }
     for (const category of wanted) {
       const rows = breakdowns.get(category) ?? [];
-      const rest = rows.reduce((left, [, count]) => left - count, row.pageviews);
+      const rest = rows.reduce((left, [, count]) => left - count, pageviews);
       if (isBuiltIn(category) && rest > 0) breakdowns.set(category, [...rows, [NONE, rest]]);
     }
-    return { date: day, pageviews: row.pageviews, uniqueVisitors: row.uniqueVisitors, breakdowns };
+    return { date: day, pageviews, uniqueVisitors, breakdowns, detail };
   }
 }

@@ -20,7 +20,7 @@ let talliesUnderWay = 0;
 const fairShare = (): number => Math.max(BUDGET.least, BUDGET.shared / talliesUnderWay);
 
 async function* readAll(history: History, query: ReportQuery): AsyncGenerator<DayStats> {
-  for (const subject of query.subjects) yield* history.read(subject, query, query.categories);
+  for (const subject of query.subjects) yield* history.days(subject, query, query.categories);
 }
 
 /** One report over all of `subjects`, with `limit` values a category. */
@@ -38,7 +38,7 @@ export async function buildReport(
       const day = days.get(stats.date);
       if (day) Object.assign(day, sumTotals([day, stats]));
       for (const [category, tally] of tallies) {
-        for (const [value, count] of stats.breakdowns.get(category) ?? []) tally.add(value, count);
+        tally.addAll(stats.breakdowns.get(category) ?? []);
       }
     }
     return [...days.values()];

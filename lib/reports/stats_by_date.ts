@@ -23,7 +23,7 @@ export async function statsByDate(
   let last = pageEnd < endDate ? pageEnd : endDate;
   const days: StatsPage["days"] = {};
   let size = 0;
-  for await (const day of history.read(subject, { startDate, endDate: last }, categories)) {
+  for await (const day of history.days(subject, { startDate, endDate: last }, categories)) {
     const breakdowns = [...day.breakdowns].map(([category, rows]) => {
       const counts = new Map<string, number>();
       for (const [value, count] of rows) {

@@ -1,4 +1,5 @@
-import { OTHER } from "../categories.ts";
+import { MAX_VALUES_PER_DAY, OTHER } from "../categories.ts";
+import { TopValues, type ValueCounts } from "../days/top_values.ts";
 import { compareText } from "../util/text.ts";
 
 export interface Row {
@@ -10,16 +11,16 @@ export interface Row {
 const ENTRY_BYTES = 70;
 
 /**
- * Sums one category's values over many days, in bounded memory. Anyone can send a thousand new values
- * a day, so past its budget a tally forgets its rarer half. It is then `lossy`: the values that it
- * kept are the frequent ones, and a `recount` of the same days makes their counts exact.
+ * Sums one category's values over many days, in bounded memory. Anyone can send a thousand new values a day,
+ * so past its budget a tally cuts its lighter half. It is then `lossy`: it still has every value with over a
+ * thousandth of all counts, and a `recount` of the same days makes their counts whole.
  */
 export class Tally {
   readonly #budget: () => number;
-  #counts = new Map<string, number>();
+  readonly #values = new TopValues();
+  #recounted: Map<string, number> | undefined;
   #bytes = 0;
   #total = 0;
-  #isClosed = false;
   lossy = false;
 
   /** `budget` gives the bytes that it may take now. */
@@ -27,38 +28,42 @@ export class Tally {
     this.#budget = budget;
   }
 
-  add(value: string, count: number): void {
-    this.#total += count;
-    const known = this.#counts.get(value);
-    if (known === undefined) {
-      if (this.#isClosed || value === OTHER) return;
-      this.#bytes += ENTRY_BYTES + value.length;
+  addAll(rows: ValueCounts): void {
+    for (const [value, count, weight] of rows) {
+      this.#total += count;
+      if (this.#recounted) {
+        const known = this.#recounted.get(value);
+        if (known !== undefined) this.#recounted.set(value, known + count);
+        continue;
+      }
+      const { size } = this.#values;
+      this.#values.add(value, count, weight);
+      if (this.#values.size > size) this.#bytes += ENTRY_BYTES + value.length;
     }
-    this.#counts.set(value, (known ?? 0) + count);
-    if (known === undefined && this.#bytes > this.#budget()) this.#forgetRarerHalf();
+    if (this.#values.size < 2 * MAX_VALUES_PER_DAY || this.#bytes <= this.#budget()) return;
+    this.#values.cut(this.#values.size >> 1);
+    this.#bytes /= 2;
+    this.lossy = true;
   }
 
   /** Starts again from zero, for the values that it has now and no others. */
   recount(): void {
-    for (const value of this.#counts.keys()) this.#counts.set(value, 0);
+    this.#recounted = new Map(this.#values.rows().map(([value]) => [value, 0]));
     this.#total = 0;
-    this.#isClosed = true;
   }
 
   /** The `limit` most frequent values, then all the rest as one row. */
   top(limit: number): Row[] {
-    const least = Float64Array.from(this.#counts.values()).sort().at(-limit) ?? 0;
-    const rows: Row[] = [];
-    for (const [value, count] of this.#counts) if (count >= least && count > 0) rows.push({ value, count });
-    rows.sort((a, b) => b.count - a.count || compareText(a.value, b.value)).splice(limit);
-    const rest = rows.reduce((left, { count }) => left - count, this.#total);
-    return rest > 0 ? [...rows, { value: OTHER, count: rest }] : rows;
-  }
-
-  #forgetRarerHalf(): void {
-    const kept = [...this.#counts].sort((a, b) => b[1] - a[1]).slice(0, this.#counts.size / 2);
-    this.#counts = new Map(kept);
-    this.#bytes = kept.reduce((bytes, [value]) => bytes + ENTRY_BYTES + value.length, 0);
-    this.lossy = true;
+    const rows = this.#values.rows().filter(([value]) => value !== OTHER).map(([value, partial, weight = partial]) => {
+      const count = this.#recounted?.get(value) ?? partial;
+      return { value, count, weight };
+    });
+    const byCount = (a: Row, b: Row): number => b.count - a.count || compareText(a.value, b.value);
+    const bar = Float64Array.from(rows, ({ weight }) => weight).sort().at(-MAX_VALUES_PER_DAY) ?? 0;
+    const heaviest = rows.filter(({ count, weight }) => count > 0 && weight >= bar)
+      .sort((a, b) => b.weight - a.weight || byCount(a, b)).slice(0, MAX_VALUES_PER_DAY);
+    const shown = heaviest.sort(byCount).slice(0, limit).map(({ value, count }) => ({ value, count }));
+    const rest = shown.reduce((left, { count }) => left - count, this.#total);
+    return rest > 0 ? [...shown, { value: OTHER, count: rest }] : shown;
   }
 }

@@ -40,6 +40,7 @@ export const VARIABLES = [
   "RETENTION_DAYS",
   "METRICS_TOKEN",
   "DENO_DEPLOY",
+  "DENO_DEPLOY_APP_ID",
   "DENO_REGION",
 ] as const;
 
@@ -70,6 +71,8 @@ export interface Settings {
   cidBreakdowns: string[];
   siteId: string | undefined;
   siteSalt: string;
+  /** What all instances of a store that is no file know, and the store does not. It stands in for `siteSalt`. */
+  platformSecret: string;
   jwt: { jwksUrl: URL; claims: parse.JwtClaims } | undefined;
   oidc: { issuer: URL; clientId: string; clientSecret: string | undefined; publicUrl: string } | undefined;
   auth: boolean;
@@ -207,6 +210,7 @@ export function readSettings(lookup: (name: string) => string | undefined = Deno
     cidBreakdowns: env.list("CID_BREAKDOWNS", parse.oneOf(CID_CATEGORIES), "referrer,gateway"),
     siteId: env.get("SITE_ID", parse.siteId),
     siteSalt: env.get("SITE_SALT", parse.text) ?? "",
+    platformSecret: env.get(onDeploy ? "DENO_DEPLOY_APP_ID" : "DENO_KV_ACCESS_TOKEN", parse.text) ?? "",
     jwt: readJwt(env),
     oidc,
     auth: env.get("AUTH", parse.flag) ?? true,

@@ -8,6 +8,9 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+/** How far the clocks of two instances may be apart. */
+export const CLOCK_SKEW = 5 * MINUTE;
+
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** The day that `time` falls on in an IANA time zone. */

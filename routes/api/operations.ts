@@ -11,9 +11,10 @@ export const operationRoutes: Route[] = [
     path: "/healthz",
     access: "anyone",
     doc: { summary: "Whether the store answers", answers: { 200: { description: "`ok`", types: ["text/plain"] } } },
-    async handle({ service: { store: { journal } } }): Promise<Response> {
+    async handle({ service: { store: { journal, db } } }): Promise<Response> {
       await journal.refresh();
-      refuseWhileRestoring(journal.fold);
+      refuseWhileRestoring(journal.fold.state);
+      await db.requireWritable();
       return respond("ok", "text/plain; charset=utf-8");
     },
   }),
@@ -36,7 +37,7 @@ export const operationRoutes: Route[] = [
       if (!sameToken(bearerToken(call) ?? "", metricsToken)) {
         throw new Problem(401, "This needs Authorization: Bearer $METRICS_TOKEN.");
       }
-      metrics.unfoldedHits = store.journal.tail.hits;
+      metrics.unfoldedHits = store.journal.size.hits;
       return respond(metrics.render(), "text/plain; version=0.0.4; charset=utf-8");
     },
   }),

@@ -88,7 +88,7 @@ export const siteStatsRoutes: Route[] = [
     access: "admin",
     doc: { summary: "Free the place of a custom category", answers: { 204: "What was counted under it stays." } },
     async handle(call, { site }): Promise<Response> {
-      await call.service.store.days.releaseCategory(
+      await call.service.store.unlistCategory(
         siteSubject(site.id),
         param(call, "name"),
       );

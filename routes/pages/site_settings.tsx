@@ -141,7 +141,7 @@ export const siteSettingsRoutes: Route[] = [
       service.store.db.transact((write) => withdrawIn(service, write, { siteId, email: target })),
   ),
   removal("emails", (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target })),
-  removal("categories", ({ store }, { siteId, target }) => store.days.releaseCategory(siteSubject(siteId), target)),
+  removal("categories", ({ store }, { siteId, target }) => store.unlistCategory(siteSubject(siteId), target)),
 
   formRoute({
     path: `${PATH}/owner`,

@@ -70,7 +70,14 @@ export function intercepted(kv, intercept) {
   return {
     get: (key) => intercept("read", () => kv.get(key)),
     getMany: (keys) => intercept("read", () => kv.getMany(keys)),
-    list: (selector, options) => kv.list(selector, options),
+    list(selector, options) {
+      const entries = kv.list(selector, options);
+      const next = entries.next.bind(entries);
+      let isFirst = true;
+      // A page is one call, which is made for its first entry.
+      return Object.assign(entries, { next: () => isFirst ? (isFirst = false, intercept("read", next)) : next() });
+    },
+    commitVersionstamp: () => kv.commitVersionstamp(),
     atomic() {
       const operation = kv.atomic();
       const commit = operation.commit.bind(operation);

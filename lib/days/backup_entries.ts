@@ -1,0 +1,87 @@
+// A subject's keys as a backup has them. They are read while folds go on, so each day is read whole, and the
+// counters are made from the days instead of being copied.
+import { DayChanged } from "../detail/day_detail.ts";
+import { keys, parseDataKey } from "../kv/keys.ts";
+import { PIECE_BYTES } from "../kv/limits.ts";
+import { type Subject, type SubjectKind, sumTotals, type Totals } from "../subject.ts";
+import { inGroups } from "../util/groups.ts";
+import { inPieces, readInPieces } from "../util/pieces.ts";
+import { closedForm } from "./closing.ts";
+import { belongsTo, type DayOf, type DayRow, type DetailRow, partKeys, type RowEntry } from "./day_row.ts";
+import { detailOf, type DetailSource } from "./detail.ts";
+
+/** A key with its value, or with the number in its counter. */
+export type Entry = { key: Deno.KvKey; value: unknown } | { key: Deno.KvKey; count: number };
+
+/** These come with their day's row, or are made from the rows. */
+const DERIVED_KINDS = new Set(["views", "visitors", "top", "chunk", "detail"]);
+const MAX_TRIES = 20;
+
+/** An open day's hits go in closed, so that no backup has a visitor's hash. Returns the detail's row. */
+async function* detailEntries(
+  source: DetailSource,
+  stored: DayOf & { entry: RowEntry },
+): AsyncGenerator<Entry, DetailRow | undefined> {
+  const [row, detail] = [stored.entry.value?.detail, detailOf(source, stored)];
+  if (!row || !detail || row.chunkHits === 0 && row.file[1] === 0) return row;
+  const isClosed = row.chunkHits === 0 && detail.closed;
+  const file = isClosed ? readInPieces(isClosed, 10 * PIECE_BYTES) : closedForm(detail, stored.day);
+  let [count, size] = [0, 0];
+  for await (const value of inPieces(file, PIECE_BYTES)) {
+    yield { key: [...keys.detail(stored.subject, stored.day), count++], value };
+    size += value.length;
+  }
+  return { ...row, chunks: [0, 0], chunkHits: 0, file: [0, count], size, objects: isClosed ? row.objects : undefined };
+}
+
+/** The row comes last, since a piece that is newer than its row reads as a change under way. */
+async function* dayEntries(source: DetailSource, at: DayOf, first: RowEntry): AsyncGenerator<Entry, Totals> {
+  let entry = first;
+  for (let tries = 1; entry.value; tries++) {
+    try {
+      // The detail takes the longest, and a fold leaves an open day's chunks as they are. It replaces parts.
+      for (const group of inGroups(partKeys(at, entry.value.parts), 50)) {
+        const parts = await source.db.getMany(group);
+        if (!parts.every((part) => belongsTo(entry, part))) throw new DayChanged(`The sums of ${at.day} have changed`);
+        yield* parts.map(({ key, value }) => ({ key, value }));
+      }
+      const detail = yield* detailEntries(source, { ...at, entry });
+      // Another store has other versionstamps.
+      const row: DayRow = { ...entry.value, detail, through: undefined };
+      yield { key: entry.key, value: row };
+      return row;
+    } catch (error) {
+      if (!(error instanceof DayChanged) || tries >= MAX_TRIES) throw error;
+      // What has been given of the old day is overwritten, or named by no row.
+      entry = await source.db.get<DayRow>(entry.key);
+    }
+  }
+  return sumTotals([]);
+}
+
+function counterEntries(subject: Subject, totals: Totals[]): Entry[] {
+  const { pageviews, uniqueVisitors } = sumTotals(totals);
+  if (totals.length === 0) return [];
+  return [{ key: keys.views(subject), count: pageviews }, { key: keys.uniques(subject), count: uniqueVisitors }];
+}
+
+/** The entries of every subject of one kind that `isKept`. */
+export async function* subjectEntries(
+  source: DetailSource,
+  { kind, isKept }: { kind: SubjectKind; isKept: (subject: Subject) => boolean },
+): AsyncGenerator<Entry> {
+  let current: { subject: Subject; totals: Totals[] } | undefined;
+  for await (const entry of source.db.list({ prefix: keys.allData(kind) }, kind === "site" ? 100 : 500)) {
+    const { subject, kind, day } = parseDataKey(entry.key);
+    if (!isKept(subject) || DERIVED_KINDS.has(kind)) continue;
+    if (current?.subject !== subject) {
+      if (current) yield* counterEntries(current.subject, current.totals);
+      current = { subject, totals: [] };
+    }
+    if (kind === "day") {
+      current.totals.push(sumTotals([yield* dayEntries(source, { subject, day }, entry as RowEntry)]));
+    } else yield { key: entry.key, value: entry.value };
+    if (kind === "carried") current.totals.push(entry.value as Totals);
+  }
+  if (current) yield* counterEntries(current.subject, current.totals);
+}

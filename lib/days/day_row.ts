@@ -1,0 +1,88 @@
+// A day is one row, and pieces that the row names: parts of its sums, chunks of open hits, and the pieces of its
+// closed detail. A piece never changes while a row names it. So a day changes all at once, when its row does.
+import type { Stamp } from "../journal/record.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import type { Subject, Totals } from "../subject.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
+import type { ValueCounts } from "./top_values.ts";
+
+export interface DayOf {
+  subject: Subject;
+  day: Day;
+}
+
+/** Pieces with consecutive numbers. */
+export type Run = [first: number, count: number];
+
+export interface DetailRow {
+  /** The zone of the day's first hit, and when the day ends. */
+  timeZone: string;
+  ends: number;
+  /** Set if some of the day's hits are in its sums alone. */
+  isPartial?: true;
+  chunks: Run;
+  chunkHits: number;
+  /** The closed detail's pieces, and its size in bytes. It has a size and no pieces once it has left for the archive. */
+  file: Run;
+  size: number;
+  /** The hashes of the archive's objects that hold the closed detail. */
+  objects?: string[];
+}
+
+export interface DayRow extends Totals {
+  /** The journal's records up to this one are in the day. */
+  through?: Stamp;
+  /** Sums that are short enough to stand in the row. */
+  lists?: [category: string, rows: ValueCounts][];
+  /** The other sums, each in a run of parts. */
+  parts: [category: string, count: number, first?: number][];
+  detail?: DetailRow;
+  /** The hash of the archive object that holds the day's sums. */
+  archive?: string;
+  /** Set once the sums have left KV for that object. */
+  evicted?: true;
+}
+
+export type RowEntry = Deno.KvEntryMaybe<DayRow>;
+
+export const emptyRow = (): DayRow => ({ pageviews: 0, uniqueVisitors: 0, parts: [] });
+
+export const dayOfRow = ({ key }: RowEntry): Day => key.at(-1) as Day;
+
+export function runKeys(prefix: Deno.KvKey, [first, count]: Run): Deno.KvKey[] {
+  return Array.from({ length: count }, (_, index) => [...prefix, first + index]);
+}
+
+export function partKeys({ subject, day }: DayOf, parts: DayRow["parts"]): Deno.KvKey[] {
+  return parts.flatMap(([category, count, first = 0]) =>
+    runKeys([...keys.parts(subject, day), category], [first, count])
+  );
+}
+
+export function piecePrefixes({ subject, day }: DayOf): Deno.KvKey[] {
+  return [keys.parts(subject, day), keys.chunks(subject, day), keys.detail(subject, day)];
+}
+
+/** The keys of all the pieces that a row names. */
+export function pieceKeys({ subject, day }: DayOf, { parts, detail }: DayRow): Deno.KvKey[] {
+  return [
+    ...partKeys({ subject, day }, parts),
+    ...runKeys(keys.chunks(subject, day), detail?.chunks ?? [0, 0]),
+    ...runKeys(keys.detail(subject, day), detail?.file ?? [0, 0]),
+  ];
+}
+
+/** Whether a piece is the one that `row` names. Otherwise the day has changed since the row was read. */
+export function belongsTo(row: RowEntry, piece: Deno.KvEntryMaybe<unknown>): boolean {
+  return piece.versionstamp !== null && piece.versionstamp <= (row.versionstamp ?? "");
+}
+
+/** The rows of the days in `range` that have any, or of all days. */
+export function listRows(db: Db, subject: Subject, range?: DayRange): AsyncGenerator<Deno.KvEntry<DayRow>> {
+  return db.list(
+    range
+      ? { start: keys.day(subject, range.startDate), end: [...keys.day(subject, range.endDate), ""] }
+      : { prefix: keys.days(subject) },
+  );
+}

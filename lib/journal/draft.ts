@@ -1,0 +1,50 @@
+import { bytesOfHit, type Hit } from "./hit.ts";
+import type { RateWindow } from "./rate_window.ts";
+import type { Change, JournalRecord, Stamp } from "./record.ts";
+
+/** A journal record in the making, with the uses of the rate limit that go with it. */
+export class Draft {
+  readonly record: JournalRecord;
+  readonly rateIds: number[] = [];
+  readonly #window: RateWindow;
+  readonly #newcomers: Set<string>;
+  readonly #changes = new Map<string, Change>();
+  readonly #used = new Map<number, number>();
+
+  constructor(window: RateWindow, { newcomers, lookedAfter }: { newcomers: Set<string>; lookedAfter: Stamp }) {
+    this.#window = window;
+    this.#newcomers = newcomers;
+    this.record = { hits: 0, bytes: 0, lookedAfter, changes: [] };
+  }
+
+  isOverRate({ rates }: Hit): boolean {
+    return rates.some(({ id, limit }) => this.#window.count(id) + (this.#used.get(id) ?? 0) >= limit);
+  }
+
+  add(hit: Hit, keepsDetail: boolean): void {
+    const { time, visitor, isView, values, logged } = hit;
+    this.record.hits++;
+    this.record.bytes += bytesOfHit(hit);
+    for (const { id } of hit.rates) {
+      this.rateIds.push(id);
+      this.#used.set(id, (this.#used.get(id) ?? 0) + 1);
+    }
+    const change = this.#changeOf(hit, keepsDetail);
+    if (isView) change.views++;
+    if (isView && this.#newcomers.delete(visitor)) change.newcomers.push(visitor);
+    if (change.detail) change.detail.hits.push({ time, visitor, isView, values });
+    else change.values.push(...values);
+    if (logged) (change.logged ??= []).push(logged);
+  }
+
+  #changeOf({ subject, day, dayEnds, timeZone }: Hit, keepsDetail: boolean): Change {
+    let change = this.#changes.get(subject);
+    if (change?.day !== day || change.ends !== dayEnds || (change.detail !== undefined) !== keepsDetail) {
+      change = { subject, day, ends: dayEnds, views: 0, newcomers: [], values: [] };
+      if (keepsDetail) change.detail = { timeZone, hits: [] };
+      this.#changes.set(subject, change);
+      this.record.changes.push(change);
+    }
+    return change;
+  }
+}

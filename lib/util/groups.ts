@@ -1,0 +1,7 @@
+/** The items in order, `size` at a time. */
+export function inGroups<T>(items: readonly T[], size: number): T[][] {
+  return Array.from(
+    { length: Math.ceil(items.length / size) },
+    (_, index) => items.slice(index * size, (index + 1) * size),
+  );
+}
