@@ -1,10 +1,13 @@
-import { createRemoteJWKSet, errors, jwtVerify, type JWTVerifyGetKey, type JWTVerifyOptions } from "jose";
+import { createRemoteJWKSet, customFetch, errors, jwtVerify, type JWTVerifyGetKey, type JWTVerifyOptions } from "jose";
 import type { Settings } from "../settings/settings.ts";
 import { Problem, unavailable } from "../util/problem.ts";
 import { BUILT_IN_PREFIX, isUserId, MAX_USER_ID_LENGTH } from "./users.ts";
 
-/** A token with an unknown key fetches the set again, though not more often than this. */
+/** A token with an unknown key fetches the set again, though not more often than this, whether that works or not. */
 const REFETCH_INTERVAL = 1000;
+
+/** How many seconds the issuer's clock may be off. */
+const CLOCK_TOLERANCE = 30;
 
 /** Errors of the key lookup that the token is to blame for. Any other means that the set cannot be had. */
 const TOKEN_FAULTS = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported];
@@ -26,9 +29,31 @@ async function subjectOf(token: string, getKey: JWTVerifyGetKey, claims: JWTVeri
   }
 }
 
+/** jose waits only after a fetch that has worked, and so asks again this soon only after one that has failed. */
+function spacedFetch(): typeof fetch {
+  let last = 0;
+  return (...request) => {
+    if (Math.abs(Date.now() - last) < REFETCH_INTERVAL) {
+      return Promise.reject(new Error("the last try has just failed"));
+    }
+    last = Date.now();
+    return fetch(...request);
+  };
+}
+
 /** Gives a function that checks a token and gives its user's id. */
 export function jwtVerifier({ jwksUrl, claims }: NonNullable<Settings["jwt"]>): (token: string) => Promise<string> {
-  const keySet = createRemoteJWKSet(jwksUrl, { cooldownDuration: REFETCH_INTERVAL, timeoutDuration: 4000 });
+  const keySet = createRemoteJWKSet(jwksUrl, {
+    cooldownDuration: REFETCH_INTERVAL,
+    timeoutDuration: 4000,
+    [customFetch]: spacedFetch(),
+  });
+  const options: JWTVerifyOptions = {
+    clockTolerance: CLOCK_TOLERANCE,
+    ...claims,
+    // Every token has to end: by its own date, or by its age.
+    requiredClaims: [...claims.requiredClaims ?? [], ...claims.maxTokenAge === undefined ? ["exp"] : []],
+  };
   const getKey: JWTVerifyGetKey = (header, token) =>
     keySet(header, token).catch((error: unknown) => {
       if (TOKEN_FAULTS.some((fault) => error instanceof fault)) throw error;
@@ -36,7 +61,7 @@ export function jwtVerifier({ jwksUrl, claims }: NonNullable<Settings["jwt"]>): 
     });
 
   return async (token) => {
-    const sub = await subjectOf(token, getKey, claims).catch((error: unknown) => {
+    const sub = await subjectOf(token, getKey, options).catch((error: unknown) => {
       if (error instanceof Problem) throw error;
       throw new Problem(
         401,
