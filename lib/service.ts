@@ -7,6 +7,7 @@ import { Collector } from "./collect/collector.ts";
 import type { Db } from "./kv/db.ts";
 import { Mailer } from "./mail/mailer.ts";
 import { Metrics } from "./metrics.ts";
+import { Drops } from "./operator/drops.ts";
 import { History } from "./reports/history.ts";
 import type { Settings } from "./settings/settings.ts";
 import { Sites } from "./sites/sites.ts";
@@ -22,6 +23,7 @@ export interface Service {
   clock: Clock;
   log: Log;
   metrics: Metrics;
+  drops: Drops;
   db: Db;
   store: Store;
   collector: Collector;
@@ -57,6 +59,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
   const store = await openStore(kv, { defaultSecret: "", ...settings, ...options, archive, clock, log, metrics });
   const users = new Users(store.db);
   const verifier = jwt && lazy(async () => (await import("./auth/jwt.ts")).jwtVerifier(jwt));
+  const drops = new Drops({ db: store.db, metrics, clock, log });
   const background = new Set<Promise<void>>();
   const stopping = new AbortController();
   return {
@@ -64,6 +67,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     clock,
     log,
     metrics,
+    drops,
     db: store.db,
     store,
     collector: new Collector(store, { settings, clock }),
@@ -86,7 +90,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     },
     async stop(): Promise<void> {
       stopping.abort(new Error("The service is stopping"));
-      await Promise.all(background);
+      await Promise.all([...background, drops.stop()]);
       await store.stop();
     },
   };

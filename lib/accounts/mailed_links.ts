@@ -1,12 +1,12 @@
-import type { Quota, Throttle } from "../auth/throttle.ts";
+import type { Quota, Throttle, Use } from "../auth/throttle.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
-import { MAIL_BY_RECIPIENT } from "../mail/quotas.ts";
+import { MAIL_BY_RECIPIENT, reserveMail } from "../mail/quotas.ts";
 import type { Settings } from "../settings/settings.ts";
 import { HOUR } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { issueLink, type LinkParts } from "./links.ts";
 
-interface Parts extends LinkParts {
+export interface MailedLinkParts extends LinkParts {
   settings: Settings;
   mailer: Mailer | undefined;
   throttle: Throttle;
@@ -24,14 +24,24 @@ interface Asked {
   network: string;
 }
 
-const IGNORE = "If you did not ask for this, ignore this mail and nothing changes.";
+export const IGNORE = "If you did not ask for this, ignore this mail and nothing changes.";
 
-async function send(parts: Parts, { purpose, email }: Asked): Promise<void> {
+async function send(parts: MailedLinkParts, { purpose, email }: Asked): Promise<void> {
   const mailer = requireMailer(parts.mailer);
-  const exists = await parts.users.byEmail(email) !== undefined;
-  if (purpose === "reset" && !exists) return;
-  const url = mailer.publicUrl + await issueLink(parts, { purpose: exists ? "reset" : "verify", email });
-  const notice = !exists
+  const user = await parts.users.byEmail(email);
+  if (purpose === "reset" && !user) return;
+  // A password would let the account in after its provider has shut it out.
+  if (user && !user.password && parts.settings.oidc) {
+    return await mailer.sendNotice(email, {
+      subject: "Sign in to Pinstats",
+      lead: "Your account has no password. It signs in through single sign-on.",
+      action: "Sign in",
+      url: `${mailer.publicUrl}/sign-in`,
+      footer: IGNORE,
+    });
+  }
+  const url = mailer.publicUrl + await issueLink(parts, { purpose: user ? "reset" : "verify", email });
+  const notice = !user
     ? {
       subject: "Verify your address for Pinstats",
       lead: "Open this link within a day to finish signing up.",
@@ -47,19 +57,18 @@ async function send(parts: Parts, { purpose, email }: Asked): Promise<void> {
   await mailer.sendNotice(email, { ...notice, url, footer: IGNORE });
 }
 
-/**
- * Mails a link that verifies an address or resets its password. All that depends on whether the
- * account exists happens after the answer, so that neither the answer nor its time tells.
- */
-export async function requestLink(parts: Parts, asked: Asked): Promise<void> {
-  requireMailer(parts.mailer);
+/** Mails a link that verifies an address or resets its password. No answer tells whether the account exists. */
+export async function requestLink(parts: MailedLinkParts, asked: Asked): Promise<void> {
+  const mailer = requireMailer(parts.mailer);
   if (parts.settings.signup !== "open") {
     if (asked.purpose === "verify") throw new Problem(403, "Accounts here are by invitation.");
     if (!await parts.users.any()) return;
   }
-  await parts.throttle.take([BY_NETWORK, asked.network], [
-    BY_RECIPIENT,
-    asked.email,
-  ]);
-  parts.inBackground("account mail failed", send(parts, asked));
+  const uses: [Use, Use] = [[BY_NETWORK, asked.network], [BY_RECIPIENT, asked.email]];
+  const release = await reserveMail(parts.throttle, ...uses);
+  // A sign-up is mailed either way, so it can wait for the outcome.
+  if (asked.purpose === "verify") return await send(parts, asked).catch(release);
+  // A reset is mailed only to an account, so it is sent after the answer. An outage is the same for everyone.
+  await mailer.check().catch(release);
+  parts.inBackground("account mail failed", send(parts, asked).catch(release));
 }

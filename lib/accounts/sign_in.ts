@@ -1,12 +1,11 @@
 import { hashPassword, verifyPassword } from "../auth/passwords.ts";
 import type { Quota, Throttle, Use } from "../auth/throttle.ts";
 import type { User, Users } from "../auth/users.ts";
-import type { Db } from "../kv/db.ts";
 import { MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
+import { type LinkParts, readLink, useLink } from "./links.ts";
 
-interface Parts {
-  db: Db;
+export interface SignInParts {
   users: Users;
   throttle: Throttle;
 }
@@ -23,47 +22,70 @@ const BY_PAIR = quota("sign-in", 10);
 const BY_NETWORK = quota("sign-in network", 40);
 const BY_ACCOUNT = quota("sign-in account", 100);
 
-interface Attempt {
-  email: string;
+export interface Attempt {
   password: string;
   /** The caller's `Address.network`. */
   network: string;
 }
 
-/** The account, if the password is its own. An unknown address takes the same time. */
-async function accountOf(
-  { users, throttle }: Parts,
-  { email, password, network }: Attempt,
-): Promise<User | undefined> {
-  // A service without accounts lets a stranger write nothing, not even a throttle's counter.
-  if (!await users.any()) return undefined;
+/** Whether the password is that of `user`, the account of `email`. With no account it takes the same time. */
+async function isRight(
+  { throttle }: SignInParts,
+  { email, user }: { email: string; user: User | undefined },
+  { password, network }: Attempt,
+): Promise<boolean> {
+  // Tries count against one password, so a reset lifts the lock.
+  const target = `${email} ${user?.password?.salt}`;
+  const uses: Use[] = [[BY_PAIR, `${network} ${target}`], [BY_NETWORK, network], [BY_ACCOUNT, target]];
   // They are taken before the check, so that tries which come together cannot all get through.
-  const uses: Use[] = [[BY_PAIR, `${network} ${email}`], [BY_NETWORK, network], [BY_ACCOUNT, email]];
-  await throttle.take(...uses);
-  const user = await users.byEmail(email);
-  if (!await verifyPassword(password, user?.password)) return undefined;
-  await throttle.giveBack(...uses);
-  return user;
-}
-
-export async function signIn(parts: Parts, attempt: Attempt): Promise<User> {
-  const user = await accountOf(parts, attempt);
-  if (!user) throw new Problem(403, "The email address or the password is wrong.");
-  return user;
-}
-
-/** Ends all of the account's sessions, and keeps its API keys. */
-export async function changePassword(parts: Parts, attempt: Attempt, newPassword: string): Promise<User> {
-  const account = await accountOf(parts, attempt);
-  if (!account) throw new Problem(403, "The current password is wrong.");
-  const { id, generation } = account;
-  const password = await hashPassword(newPassword);
-  return await parts.db.transact(async (write) => {
-    const user = await parts.users.byId(id, write);
-    if (user?.password.salt === password.salt) return user;
-    if (user?.generation !== generation) {
-      throw new Problem(409, "The password has just been changed from somewhere else.");
-    }
-    return parts.users.setPassword(write, user, password);
+  const giveBack = await throttle.take(...uses);
+  const isRight = await verifyPassword(password, user?.password).catch(async (error: unknown) => {
+    await giveBack();
+    throw error;
   });
+  if (isRight) await giveBack();
+  return isRight;
+}
+
+export async function signIn(parts: SignInParts, email: string, attempt: Attempt): Promise<User> {
+  const user = await parts.users.byEmail(email);
+  // A service without accounts lets a stranger write nothing, not even a throttle's counter.
+  if (await parts.users.any() && await isRight(parts, { email, user }, attempt) && user) return user;
+  throw new Problem(403, "The email address or the password is wrong.");
+}
+
+/** For changes that a borrowed browser must not be enough for. */
+export async function requirePassword(parts: SignInParts, user: User, attempt: Attempt): Promise<void> {
+  if (!user.password) throw new Problem(403, "This account has no password: it signs in through the provider.");
+  if (!await isRight(parts, { email: user.email, user }, attempt)) {
+    throw new Problem(403, "The current password is wrong.");
+  }
+}
+
+/** Saves a change to how `user` signs in, and ends all of the account's sessions. */
+export function changeCredentials(users: Users, user: User, change: Partial<User>): Promise<User> {
+  return users.update(user.id, ({ generation }) => {
+    if (generation !== user.generation) {
+      throw new Problem(409, "The account has just been changed from somewhere else.");
+    }
+    return { ...change, generation: generation + 1 };
+  });
+}
+
+/** Keeps the account's API keys. */
+export async function changePassword(
+  parts: SignInParts,
+  user: User,
+  attempt: Attempt & { newPassword: string },
+): Promise<User> {
+  await requirePassword(parts, user, attempt);
+  return await changeCredentials(parts.users, user, { password: await hashPassword(attempt.newPassword) });
+}
+
+/** Creates or resets the account of a link. Its holder can then sign in, however many tries their network had used. */
+export async function choosePassword(parts: SignInParts & LinkParts, token: string, attempt: Attempt): Promise<User> {
+  await readLink(parts, token);
+  const user = await useLink(parts, token, { password: await hashPassword(attempt.password) });
+  if (user.generation > 1) await parts.throttle.clear([BY_NETWORK, attempt.network]);
+  return user;
 }

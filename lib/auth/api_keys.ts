@@ -34,7 +34,6 @@ export class ApiKeys {
     const described: ApiKey = { id: ulid(), name, created: new Date(this.#clock()).toISOString() };
     await this.#db.transact(async (write) => {
       const keyring = await this.#keyring(userId, write);
-      if (keyring.some(({ id }) => id === described.id)) return;
       if (keyring.length >= MAX_API_KEYS) throw new Problem(409, `A user has at most ${MAX_API_KEYS} API keys.`);
       write.set(keys.keyring(userId), [...keyring, { ...described, tokenHash }]).set(keys.apiKey(tokenHash), userId);
     });
@@ -59,7 +58,9 @@ export class ApiKeys {
   async revokeIn(write: Write, userId: string, isRevoked: (key: ApiKey) => boolean): Promise<void> {
     const keyring = await this.#keyring(userId, write);
     for (const key of keyring.filter(isRevoked)) write.delete(keys.apiKey(key.tokenHash));
-    write.set(keys.keyring(userId), keyring.filter((key) => !isRevoked(key)));
+    const kept = keyring.filter((key) => !isRevoked(key));
+    if (kept.length > 0) write.set(keys.keyring(userId), kept);
+    else write.delete(keys.keyring(userId));
   }
 
   async #keyring(userId: string, write?: Write): Promise<Keyring> {

@@ -1,15 +1,19 @@
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { type Clock, DAY } from "../util/calendar.ts";
+import { type Clock, DAY, MINUTE } from "../util/calendar.ts";
 import { hashToken, newToken } from "./tokens.ts";
 import type { User, Users } from "./users.ts";
 
 export const SESSION_AGE = 14 * DAY;
 
-interface Session {
+export const PARTIAL_SESSION_AGE = 10 * MINUTE;
+
+export interface Session {
   userId: string;
   generation: number;
   expires: number;
+  /** The second factor is still owed. Such a session is good for nothing else. */
+  isPartial?: boolean;
 }
 
 /** Sign-ins to the dashboard. The cookie holds a token, and the store its hash. */
@@ -24,16 +28,17 @@ export class Sessions {
     this.#clock = clock;
   }
 
-  async open({ id, generation }: User): Promise<string> {
+  async open({ id, generation }: User, { isPartial = false } = {}): Promise<string> {
     const token = newToken();
-    const session: Session = { userId: id, generation, expires: this.#clock() + SESSION_AGE };
-    await this.#db.commit(this.#db.write().set(keys.session(hashToken(token)), session, { expireIn: SESSION_AGE }));
+    const expireIn = isPartial ? PARTIAL_SESSION_AGE : SESSION_AGE;
+    const session: Session = { userId: id, generation, expires: this.#clock() + expireIn, isPartial };
+    await this.#db.commit(this.#db.write().set(keys.session(hashToken(token)), session, { expireIn }));
     return token;
   }
 
-  async userOf(token: string): Promise<User | undefined> {
+  async userOf(token: string, { isPartial = false } = {}): Promise<User | undefined> {
     const { value } = await this.#db.get<Session>(keys.session(hashToken(token)));
-    if (!value || value.expires <= this.#clock()) return undefined;
+    if (!value || value.expires <= this.#clock() || !!value.isPartial !== isPartial) return undefined;
     const user = await this.#users.byId(value.userId);
     return user?.generation === value.generation ? user : undefined;
   }

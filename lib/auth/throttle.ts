@@ -16,6 +16,11 @@ export interface Quota {
 
 export type Use = [quota: Quota, who: string];
 
+function inWords(seconds: number): string {
+  const minutes = Math.ceil(seconds / 60);
+  return minutes <= 90 ? `${minutes} min` : `${Math.ceil(minutes / 60)} hours`;
+}
+
 /** Limits on rare actions, such as sign-in and mail. They hold across instances, and store no one's name. */
 export class Throttle {
   readonly #store: { db: Db; salts: Salts };
@@ -28,19 +33,20 @@ export class Throttle {
     this.#siteSalt = siteSalt;
   }
 
-  /** Takes one use from each quota, or throws a 429 and takes none. */
-  take(...uses: Use[]): Promise<void> {
-    return this.#add(uses, 1);
+  /** Takes one use from each quota, or throws a 429 and takes none. The result gives them back, or `some` of them. */
+  async take(...uses: Use[]): Promise<(some?: Use[]) => Promise<void>> {
+    const [now, { secret }] = [this.#clock(), await this.#store.salts.today("UTC")];
+    await this.#add(uses, 1, { now, secret });
+    return (some = uses) => this.#add(some, -1, { now, secret });
   }
 
-  giveBack(...uses: Use[]): Promise<void> {
-    return this.#add(uses, -1);
+  /** Gives a quota its full limit again. */
+  async clear(use: Use): Promise<void> {
+    await this.#add([use], -Infinity, { now: this.#clock(), secret: (await this.#store.salts.today("UTC")).secret });
   }
 
-  async #add(uses: Use[], amount: number): Promise<void> {
-    const { db, salts } = this.#store;
-    const { secret } = await salts.today("UTC");
-    const now = this.#clock();
+  async #add(uses: Use[], amount: number, { now, secret }: { now: number; secret: string }): Promise<void> {
+    const { db } = this.#store;
     const hashOf = (who: string): string => hash("sha256", `${secret}\n${this.#siteSalt}\n${who}`).slice(0, 16);
     await db.transact(async (write) => {
       const entries = await db.getMany<number>(
@@ -50,7 +56,7 @@ export class Throttle {
         const entry = entries[index] as Deno.KvEntryMaybe<number>;
         const [used, retryAfter] = [Math.max(0, (entry.value ?? 0) + amount), secondsLeft(now, window)];
         if (used > limit) {
-          throw new Problem(429, `${refusal}. Try again in ${Math.ceil(retryAfter / 60)} min.`, { retryAfter });
+          throw new Problem(429, `${refusal}. Try again in ${inWords(retryAfter)}.`, { retryAfter });
         }
         write.check(entry).set(entry.key, used, { expireIn: retryAfter * 1000 });
       });

@@ -2,7 +2,9 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import config from "../../deno.json" with { type: "json" };
 import { openConfigured } from "../instance.ts";
+import { FORMAT } from "../kv/format.ts";
 import { storeFile } from "../kv/open.ts";
 import { readSettings } from "../settings/settings.ts";
 import { explain } from "../util/problem.ts";
@@ -12,15 +14,23 @@ import { forget, prune } from "./erase.ts";
 import { importCommand } from "./import.ts";
 import { invite } from "./invite.ts";
 import { jobs } from "./jobs.ts";
+import { deleteSiteCommand, reassign, sites } from "./sites.ts";
+import { status } from "./status.ts";
+import { address, allowSites, deleteUserCommand, disable, enable, operator, users } from "./users.ts";
 
-const COMMANDS = [invite, importCommand, backup, restore, forget, prune, jobs];
+const COMMANDS = [
+  ...[invite, users, operator, allowSites, address, disable, enable, deleteUserCommand],
+  ...[sites, reassign, deleteSiteCommand],
+  ...[status, importCommand, backup, restore, forget, prune, jobs],
+];
 
 /** Nobody waits on a socket for a command, so it can sit out a busy or distant store. */
 const PATIENCE = 30_000;
 
 const OVERVIEW = `Usage: deno task admin <command> [--help]
+       deno task admin --version
 
-${COMMANDS.map(({ name, summary }) => `  ${name.padEnd(9)}${summary}`).join("\n")}
+${COMMANDS.map(({ name, summary }) => `  ${name.padEnd(13)}${summary}`).join("\n")}
 
 They take the same settings as the server, and work while it runs.`;
 
@@ -52,6 +62,7 @@ function parse(command: Command, args: string[]): Input {
 
 const [name = "--help", ...args] = Deno.args;
 if (["--help", "-h", "help"].includes(name)) exit(0, OVERVIEW);
+if (name === "--version") exit(0, `Pinstats ${config.version}, store format ${FORMAT}, Deno ${Deno.version.deno}`);
 const command = COMMANDS.find((command) => command.name === name) ??
   exit(2, `There is no command ${name}.\n\n${OVERVIEW}`);
 const input = parse(command, args);

@@ -1,8 +1,12 @@
 import { resolve } from "node:path";
 import type { LinkParts } from "../accounts/links.ts";
 import type { JobParts } from "../jobs/jobs.ts";
+import type { StatusParts } from "../operator/status.ts";
+import type { InvitationParts } from "../sites/invitations.ts";
+import type { Site } from "../sites/site.ts";
+import { quote } from "../util/text.ts";
 
-export type CommandParts = JobParts & LinkParts;
+export type CommandParts = JobParts & LinkParts & InvitationParts & StatusParts;
 
 export interface Input {
   operands: string[];
@@ -36,4 +40,19 @@ export function progressReporter(): (describe: () => string) => void {
     last = performance.now();
     console.error(`… ${describe()}`);
   };
+}
+
+export async function requireSite({ sites }: CommandParts, id: string): Promise<Site> {
+  const site = await sites.get(id);
+  if (!site) throw new Error(`There is no site ${quote(id)}`);
+  return site;
+}
+
+/** Columns that line up, with at least two spaces between them. */
+export function printTable(heads: string[], rows: (string | number)[][]): void {
+  const lines = [heads.map((head) => head.toUpperCase()), ...rows.map((row) => row.map(String))];
+  const widths = heads.map((_, column) => lines.reduce((most, line) => Math.max(most, line[column]?.length ?? 0), 0));
+  for (const line of lines) {
+    console.log(line.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ").trimEnd());
+  }
 }

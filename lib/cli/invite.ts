@@ -3,14 +3,14 @@ import { parseEmail } from "../mail/address.ts";
 import { localUrl } from "../settings/values.ts";
 import { ownerOf } from "../sites/site.ts";
 import { quote } from "../util/text.ts";
-import type { Command } from "./command.ts";
+import { type Command, requireSite } from "./command.ts";
 
 export const invite: Command = {
   name: "invite",
   usage: "<email> [--site <id>]",
   summary: "Prints a one-time link that creates an account, or resets its password.",
-  details:
-    "The link works for seven days. --site makes the account the owner of a site that has none, such as SITE_ID's.",
+  details: "The link works for seven days. A reset also removes a second factor.\n" +
+    "--site makes the account the owner of a site that has none, such as SITE_ID's.",
   operands: [1, 1],
   options: { site: { type: "string" } },
   mayCreateStore: true,
@@ -22,9 +22,9 @@ export const invite: Command = {
     const siteId = options.site as string | undefined;
     if (siteId !== undefined) {
       if (siteId === settings.siteId) await sites.ensure(siteId);
-      const site = await sites.get(siteId);
-      if (!site) throw new Error(`There is no site ${quote(siteId)}`);
-      if (ownerOf(site)) throw new Error(`The site ${quote(siteId)} has an owner, who can transfer it`);
+      if (ownerOf(await requireSite(parts, siteId))) {
+        throw new Error(`The site ${quote(siteId)} has an owner, who can transfer it`);
+      }
     }
     console.log(
       (settings.publicUrl ?? localUrl(settings.listen)) +

@@ -19,7 +19,7 @@ function allow(what: string, values: readonly string[]): string[] {
 /** A flag cannot hold a path with a comma, so the folder above it stands in. */
 const withoutComma = (path: string): string => path.includes(",") ? withoutComma(dirname(path)) : path;
 
-function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string[] {
+function flagsFor({ listen, kvPath = "", jwt, oidc, mail, archive }: Settings): string[] {
   const isRemote = storeFile(kvPath) === undefined;
   const folders = [...isRemote ? [] : [dirname(kvPath)], ...archive && "folder" in archive ? [archive.folder] : []];
   const assets = [new URL("../browser/", import.meta.url), chartLibrary, countryDatabase].map((url) =>
@@ -34,8 +34,8 @@ function flagsFor({ listen, kvPath = "", jwt, mail, archive }: Settings): string
   return [
     ...allow("read", [...assets, ...folders].map(withoutComma)),
     ...allow("write", folders.map(withoutComma)),
-    // A KV Connect server names its data hosts when it is called, and nodemailer asks name servers itself.
-    ...isRemote || mail ? ["--allow-net"] : allow("net", hosts),
+    // A KV Connect server and a sign-in provider name further hosts when called, and nodemailer asks name servers itself.
+    ...isRemote || oidc || mail ? ["--allow-net"] : allow("net", hosts),
     ...allow("sys", [...isRemote ? [] : ["statfs"], ...mail ? ["hostname", "networkInterfaces"] : []]),
   ];
 }

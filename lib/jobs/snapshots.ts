@@ -1,7 +1,8 @@
 import { hash } from "node:crypto";
 import type { Archive } from "../archive/archive.ts";
+import type { Users } from "../auth/users.ts";
 import { keys } from "../kv/keys.ts";
-import type { Mailer } from "../mail/mailer.ts";
+import { type Mailer, MailRefused } from "../mail/mailer.ts";
 import type { History } from "../reports/history.ts";
 import { previousRange } from "../reports/range.ts";
 import { buildReport } from "../reports/report.ts";
@@ -9,27 +10,22 @@ import { type Snapshot, snapshotMail } from "../reports/snapshot.tsx";
 import type { Settings } from "../settings/settings.ts";
 import { sitePath } from "../sites/paths.ts";
 import type { Site, Subscription } from "../sites/site.ts";
+import { isGivenUp, type Progress } from "../sites/deliveries.ts";
 import { unsubscribeUrl } from "../sites/subscriptions.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
-import { addDays, type Clock, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, DAY, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
 import type { ArchiveProgress } from "./archiving.ts";
 import { type EachSiteParts, forEachSite } from "./each_site.ts";
 
 export interface SnapshotParts extends EachSiteParts {
   store: Store;
+  users: Users;
   history: History;
   archive: Archive | undefined;
   mailer: Mailer | undefined;
   settings: Settings;
   clock: Clock;
-}
-
-/** How far one address has been mailed. */
-interface Progress {
-  through: Day;
-  failures: number;
-  retryAt: number;
 }
 
 /** After downtime, this many days are made up for. Older ones would be noise. */
@@ -68,6 +64,12 @@ interface Delivery {
   signal: AbortSignal;
 }
 
+/** A disabled user gets no snapshot: not at their address, nor at one that they asked for and is no one else's. */
+async function isSuspended({ users }: SnapshotParts, { address, by }: Subscription): Promise<boolean> {
+  const userId = (await users.byEmail(address))?.id ?? by;
+  return userId !== undefined && await users.isDisabled(userId);
+}
+
 /** A day is recorded after its mail is sent, so a crash between the two repeats the mail, with the same id. */
 async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, signal }: Delivery): Promise<void> {
   const { address, token, since } = subscription;
@@ -76,7 +78,9 @@ async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, s
   const key = keys.mailed(site.id, address);
   let progress = (await parts.store.db.get<Progress>(key)).value ??
     { through: addDays(dayOf(since, site.timeZone), -1), failures: 0, retryAt: 0 };
-  if (progress.retryAt > now) return;
+  const today = dayOf(now, site.timeZone);
+  if (progress.retryAt > now || progress.through >= addDays(today, -1) || isGivenUp(progress)) return;
+  if (await isSuspended(parts, subscription)) return;
 
   const isSubscribed = (current: Site | undefined): boolean =>
     !!current?.subscriptions.some((each) => each.token === token);
@@ -86,7 +90,6 @@ async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, s
       return current;
     });
 
-  const today = dayOf(now, site.timeZone);
   for (let day = addDays(today, -CATCH_UP_DAYS); day < today && !signal.aborted; day = addDays(day, 1)) {
     const snapshot = day > progress.through && await snapshotOf(parts, site, day);
     if (!snapshot) continue;
@@ -98,7 +101,11 @@ async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, s
     if (!isSubscribed(await parts.sites.get(site.id))) return;
     await mailer.send(mail).catch(async (error: unknown) => {
       const failures = progress.failures + 1;
-      await record({ through: progress.through, failures, retryAt: now + retryDelay(failures) });
+      await record(
+        error instanceof MailRefused
+          ? { through: day, failures: 0, refusals: (progress.refusals ?? 0) + 1, retryAt: now + DAY - HOUR }
+          : { ...progress, failures, retryAt: now + retryDelay(failures) },
+      );
       throw error;
     });
     await record({ through: day, failures: 0, retryAt: 0 });

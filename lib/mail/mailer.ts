@@ -17,6 +17,30 @@ export interface Mail {
 
 const TIMEOUT = 15_000;
 
+/** The server has refused a mail for good, so sending it again is of no use. */
+export class MailRefused extends Problem {
+  constructor(cause: string) {
+    super(422, "The mail server refuses mail to that address. Check its spelling.", { cause });
+  }
+}
+
+/** What nodemailer throws. `command` is the step of SMTP that failed. */
+interface SmtpError extends Error {
+  code?: string;
+  command?: string;
+  responseCode?: number;
+}
+
+function rethrow({ code, command, responseCode = 0, message }: SmtpError): never {
+  // A server's own words tend to repeat the address, which is kept out of the log.
+  const cause = responseCode ? `${code} ${responseCode} at ${command}` : message;
+  // 530 asks for a login, which is a fault of the settings and not of this mail.
+  if (responseCode >= 500 && responseCode !== 530 && ["RCPT TO", "DATA"].includes(command ?? "")) {
+    throw new MailRefused(cause);
+  }
+  throw unavailable("The mail server cannot be reached, or did not take the mail. Nothing was sent.", cause);
+}
+
 export class Mailer {
   /** The base of every link in a mail. A request's own host is never used, since anyone can forge it. */
   readonly publicUrl: string;
@@ -30,7 +54,15 @@ export class Mailer {
     for (const name of ["connectionTimeout", "greetingTimeout", "socketTimeout"]) {
       if (!url.searchParams.has(name)) url.searchParams.set(name, `${TIMEOUT}`);
     }
+    // Without this, the password goes in the clear to a server, or an impostor, that offers no STARTTLS.
+    const hasLogin = url.username !== "" || [...url.searchParams.keys()].some((name) => name.startsWith("auth"));
+    if (hasLogin && !url.searchParams.has("requireTLS")) url.searchParams.set("requireTLS", "true");
     this.#transport = lazy(async () => (await import("nodemailer")).createTransport(url.href));
+  }
+
+  /** Throws unless the server answers and takes the login. */
+  async check(): Promise<void> {
+    await (await this.#transport()).verify().catch(rethrow);
   }
 
   async sendNotice(to: string, notice: Notice): Promise<void> {
@@ -52,11 +84,7 @@ export class Mailer {
           "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
         },
       },
-    }).catch((error: { code?: string; responseCode?: number; message: string }) => {
-      // A server's own words tend to repeat the address, which is kept out of the log.
-      const cause = error.responseCode ? `${error.code} ${error.responseCode}` : error.message;
-      throw unavailable("The mail server did not take the mail.", cause);
-    });
+    }).catch(rethrow);
   }
 }
 

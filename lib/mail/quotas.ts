@@ -1,5 +1,6 @@
-import type { Quota } from "../auth/throttle.ts";
+import type { Quota, Throttle, Use } from "../auth/throttle.ts";
 import { DAY, HOUR } from "../util/calendar.ts";
+import { MailRefused } from "./mailer.ts";
 
 // Limits on mail to addresses that have not asked for it, so that Pinstats is no use to a spammer.
 
@@ -16,3 +17,19 @@ export const MAIL_BY_USER: Quota = {
   window: HOUR,
   refusal: "You have sent too many invitations and confirmations",
 };
+
+/**
+ * Counts one mail, and gives what to catch its failure with: a mail that was not sent does not count.
+ * One to an address that the server refuses still counts for its sender, who may be trying addresses out.
+ */
+export async function reserveMail(
+  throttle: Throttle,
+  sender: Use,
+  recipient: Use,
+): Promise<(error: unknown) => Promise<never>> {
+  const giveBack = await throttle.take(sender, recipient);
+  return async (error) => {
+    await giveBack(error instanceof MailRefused ? [recipient] : undefined);
+    throw error;
+  };
+}

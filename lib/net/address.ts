@@ -40,6 +40,14 @@ export function isTrustedPeer(peer: string, proxies: readonly Network[]): boolea
   return isWithin(parsePeer(peer) ?? UNKNOWN, proxies);
 }
 
+/** The peer, if it forwards for another address and is not trusted to. */
+export function unlistedProxy(peer: string, headers: Headers, proxies: readonly Network[]): Address | undefined {
+  const direct = parsePeer(peer);
+  const forwarded = direct && !isWithin(direct, proxies) && headers.get("x-forwarded-for")?.split(",").at(-1);
+  // A platform may give the visitor as the peer, and in the header too.
+  return forwarded && parseAddress(forwarded)?.text !== direct.text ? direct : undefined;
+}
+
 /** The visitor's address: the peer's, or the one that trusted proxies vouch for. */
 export function clientAddress(peer: string, headers: Headers, proxies: readonly Network[]): Address {
   const direct = parsePeer(peer) ?? UNKNOWN;

@@ -1,10 +1,20 @@
 // What a user can do to a site. Each checks the user's role again in its commit, since roles race.
-import { BUILT_IN_PREFIX, isUserId } from "../auth/users.ts";
+import { BUILT_IN_PREFIX, isUserId, type User } from "../auth/users.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
-import { type InvitationParts, withdrawIn } from "./invitations.ts";
-import { type MemberRole, roleOf, type Site, type SiteOptions, usersIn, withRole } from "./site.ts";
+import { dropInvitations, type InvitationParts } from "./invitations.ts";
+import { membersOf, withoutMember } from "./members.ts";
+import {
+  EVERYONE,
+  includesRole,
+  type MemberRole,
+  roleOf,
+  type Site,
+  type SiteOptions,
+  usersIn,
+  withRole,
+} from "./site.ts";
 
 interface Parts extends InvitationParts {
   settings: Settings;
@@ -20,6 +30,20 @@ interface MemberChange extends Change {
   userId: string;
 }
 
+/** It is the operator's to give. Users with JWTs have it, since the operator has let their issuer in. */
+export function mayCreateSites(account: User | undefined): boolean {
+  return !account || account.operator || account.mayCreateSites;
+}
+
+export async function createSite(
+  { sites, users }: Parts,
+  owner: string,
+  options: Parameters<Parts["sites"]["create"]>[1],
+): Promise<Site> {
+  if (mayCreateSites(await users.byId(owner))) return await sites.create(owner, options);
+  throw new Problem(403, "Your account cannot create sites. The operator of this service can allow it.");
+}
+
 export function changeOptions(
   { sites }: Parts,
   { siteId, by }: Change,
@@ -32,20 +56,22 @@ export function changeOptions(
 async function requireKnownUser({ users, settings }: Parts, userId: string): Promise<void> {
   // Any other id may be the `sub` of a token, where tokens are taken.
   const isKnown = userId.startsWith(BUILT_IN_PREFIX) ? await users.byId(userId) : settings.jwt || !settings.auth;
-  if (!isKnown) throw new Problem(400, "No user has that id. A user's id is on their profile page.");
+  if (!isKnown) throw new Problem(400, "No user has that id. A user's id is on their account page.");
 }
 
-/** Also withdraws the user's open invitation, with which they could undo the change. */
+/** Also withdraws the invitation with which the user could undo the change, and ends what their role no longer allows. */
 async function changeMember(
   parts: Parts,
-  { siteId, userId }: MemberChange,
+  { siteId, userId }: Omit<MemberChange, "by">,
   change: (site: Site) => Site,
 ): Promise<void> {
   const account = isUserId(userId) ? await parts.users.byId(userId) : undefined;
   await parts.sites.update(siteId, async (site, write) => {
     const changed = change(site);
-    if (account && changed !== site) await withdrawIn(parts, write, { siteId, email: account.email });
-    return changed;
+    if (changed === site) return site;
+    const [role, email] = [roleOf(changed, userId), account?.email];
+    await dropInvitations(parts, write, { siteId, email, by: includesRole(role, "admin") ? undefined : userId });
+    return role ? changed : withoutMember(parts, write, changed, { userId, email });
   });
 }
 
@@ -74,11 +100,33 @@ export function revokeRole(parts: Parts, asked: MemberChange, role?: MemberRole)
   });
 }
 
+function withOwner(site: Site, userId: string): Site {
+  const [owner] = usersIn(site, "owner");
+  const role = owner === EVERYONE ? undefined : "admin";
+  return withRole(owner === undefined ? site : withRole(site, owner, role), userId, "owner");
+}
+
 /** The former owner becomes an admin. */
 export async function transferSite(parts: Parts, asked: MemberChange): Promise<void> {
   await requireKnownUser(parts, asked.userId);
-  await changeMember(parts, asked, (site) => {
-    const [owner] = usersIn(requireRole(site, asked.by, "owner"), "owner");
-    return withRole(owner === undefined ? site : withRole(site, owner, "admin"), asked.userId, "owner");
+  await changeMember(parts, asked, (site) => withOwner(requireRole(site, asked.by, "owner"), asked.userId));
+}
+
+/** The operator's transfer, which needs no role. */
+export function reassignSite(parts: Parts, siteId: string, userId: string): Promise<void> {
+  return changeMember(parts, { siteId, userId }, (site) => withOwner(site, userId));
+}
+
+/** Tells whether there was an invitation. It is refused for one who has joined, and whom it would not keep out. */
+export function withdrawInvitation(parts: Parts, { siteId, by }: Change, email: string): Promise<boolean> {
+  return parts.db.transact(async (write) => {
+    let wasOpen = false;
+    await parts.sites.updateIn(write, siteId, async (site) => {
+      const members = await membersOf(parts.users, requireRole(site, by, "admin"));
+      wasOpen = await dropInvitations(parts, write, { siteId, email });
+      if (wasOpen || !members.some(({ label }) => label === email)) return site;
+      throw new Problem(409, `${email} has already joined. To take their access away, remove them from the members.`);
+    });
+    return wasOpen;
   });
 }

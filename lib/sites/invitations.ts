@@ -1,17 +1,16 @@
-import { hashPassword } from "../auth/passwords.ts";
 import type { Throttle } from "../auth/throttle.ts";
 import { deadLink, hashToken, newToken } from "../auth/tokens.ts";
-import type { User, Users } from "../auth/users.ts";
+import type { Users } from "../auth/users.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import type { Write } from "../kv/write.ts";
 import type { Mailer } from "../mail/mailer.ts";
-import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
+import { MAIL_BY_RECIPIENT, MAIL_BY_USER, reserveMail } from "../mail/quotas.ts";
 import { type Clock, DAY } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { effectiveRole, requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
-import { includesRole, MAX_MEMBERS, type MemberRole, roleOf, type Site, withRole } from "./site.ts";
+import { EVERYONE, includesRole, MAX_MEMBERS, type MemberRole, type Site } from "./site.ts";
 import type { Sites } from "./sites.ts";
 
 export interface InvitationParts {
@@ -25,12 +24,14 @@ export interface InvitationParts {
 
 /**
  * An offer of a role, by link. An address is never looked up to grant one: that would tell the admin
- * whether it has an account, and give the role to whoever had claimed the address.
+ * whether it has an account.
  */
 export interface Invitation {
   email: string;
   role: MemberRole;
   by: string;
+  /** Whether the link was mailed, or made by an operator. Format 1 did not record it. */
+  vouched?: boolean;
   expires: number;
 }
 
@@ -41,112 +42,78 @@ export interface InvitationLink {
 
 const AGE = 7 * DAY;
 
-export async function pendingInvitations(
-  { db, clock }: InvitationParts,
-  siteId: string,
-): Promise<Deno.KvEntry<Invitation>[]> {
-  const entries = await Array.fromAsync(db.list<Invitation>({ prefix: keys.invitations(siteId) }));
-  return entries.filter(({ value }) => value.expires > clock());
+const storedInvitations = ({ db }: InvitationParts, siteId: string): Promise<Deno.KvEntry<Invitation>[]> =>
+  Array.fromAsync(db.list<Invitation>({ prefix: keys.invitations(siteId) }));
+
+/** An invitation holds only while the one who made it is an admin, and is not disabled. */
+async function isOpen({ users, clock }: InvitationParts, site: Site, { by, expires }: Invitation): Promise<boolean> {
+  return expires > clock() && includesRole(effectiveRole(site, by), "admin") && !await users.isDisabled(by);
 }
 
-/** Replaces any earlier invitation of the address. With mail the link goes there; without, its path is the result. */
+export async function openInvitations(parts: InvitationParts, site: Site): Promise<Invitation[]> {
+  const all = (await storedInvitations(parts, site.id)).map(({ value }) => value);
+  const open = await Promise.all(all.map((invitation) => isOpen(parts, site, invitation)));
+  return all.filter((_, index) => open[index]);
+}
+
+/** Deletes a site's invitations that are to `email` or are `by` a user. Tells whether there was one. */
+export async function dropInvitations(
+  parts: InvitationParts,
+  write: Write,
+  { siteId, email, by }: { siteId: string; email?: string; by?: string },
+): Promise<boolean> {
+  const dropped = (await storedInvitations(parts, siteId)).filter(({ value }) =>
+    value.email === email || value.by === by
+  );
+  for (const { key } of dropped) write.delete(key);
+  return dropped.length > 0;
+}
+
+/** With mail the link goes to the address; without, its path is the result. It replaces any earlier one once it is sent. */
 export async function invite(
   parts: InvitationParts,
   siteId: string,
-  offer: Omit<Invitation, "expires">,
+  offer: Pick<Invitation, "email" | "role" | "by">,
 ): Promise<string | undefined> {
-  const { mailer, sites, throttle, clock } = parts;
-  await (mailer
-    ? throttle.take([MAIL_BY_USER, offer.by], [MAIL_BY_RECIPIENT, offer.email])
-    : throttle.take([MAIL_BY_USER, offer.by]));
+  const { mailer, sites, users, throttle, clock } = parts;
+  const { email, role, by } = offer;
+  const requireRoom = async (site: Site): Promise<Site> => {
+    const others = (await openInvitations(parts, site)).filter((invitation) => invitation.email !== email);
+    if (site.members.length + others.length < MAX_MEMBERS) return site;
+    throw new Problem(409, `A site has at most ${MAX_MEMBERS} members, open invitations included.`);
+  };
+  const { name } = await requireRoom(requireRole(await sites.get(siteId), by, "admin"));
   const token = newToken();
-  const { name } = await sites.update(siteId, async (site, write) => {
-    requireRole(site, offer.by, "admin");
-    const pending = await pendingInvitations(parts, siteId);
-    const others = pending.filter(({ value }) => value.email !== offer.email);
-    if (site.members.length + others.length >= MAX_MEMBERS) {
-      throw new Problem(409, `A site has at most ${MAX_MEMBERS} members, open invitations included.`);
-    }
-    for (const { key, value } of pending) if (value.email === offer.email) write.delete(key);
-    write.set([...keys.invitations(siteId), hashToken(token)], { ...offer, expires: clock() + AGE }, { expireIn: AGE });
-    return site;
+  const path = `${sitePath(siteId)}/join#${token}`;
+  if (mailer) {
+    const release = await reserveMail(throttle, [MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, email]);
+    await mailer.sendNotice(email, {
+      subject: "You are invited to a site's stats on Pinstats",
+      lead: `You are invited to the site “${name}” as ${role === "admin" ? "an" : "a"} ${role}.`,
+      action: "Accept the invitation",
+      url: mailer.publicUrl + path,
+      footer: "If you do not want this, ignore this mail. The link works once, for seven days.",
+    }).catch(release);
+  } else await throttle.take([MAIL_BY_USER, by]);
+  const vouched = mailer !== undefined || by === EVERYONE || !!(await users.byId(by))?.operator;
+  await sites.update(siteId, async (site, write) => {
+    await requireRoom(requireRole(site, by, "admin"));
+    await dropInvitations(parts, write, { siteId, email });
+    const invitation: Invitation = { ...offer, vouched, expires: clock() + AGE };
+    write.set([...keys.invitations(siteId), hashToken(token)], invitation, { expireIn: AGE });
+    // A new record, so that two invitations cannot both take the last place.
+    return { ...site };
   });
-  const path = `${sitePath(siteId)}/join/${token}`;
-  if (!mailer) return path;
-  await mailer.sendNotice(offer.email, {
-    subject: "You are invited to a site's stats on Pinstats",
-    lead: `You are invited to the site “${name}” as ${offer.role === "admin" ? "an" : "a"} ${offer.role}.`,
-    action: "Accept the invitation",
-    url: mailer.publicUrl + path,
-    footer: "If you do not want this, ignore this mail. The link works once, for seven days.",
-  });
-  return undefined;
+  return mailer ? undefined : path;
 }
 
-export async function withdrawIn(
-  parts: InvitationParts,
-  write: Write,
-  asked: { siteId: string; email: string },
-): Promise<void> {
-  for (const { key, value } of await pendingInvitations(parts, asked.siteId)) {
-    if (value.email === asked.email) write.delete(key);
-  }
-}
-
-/** An invitation holds only while the one who made it is an admin. */
 export async function readInvitation(
-  { db, sites, clock }: InvitationParts,
+  parts: InvitationParts,
   { siteId, token }: InvitationLink,
-): Promise<{ site: Site; entry: Deno.KvEntry<Invitation> }> {
-  const site = await sites.get(siteId);
-  const entry = site && await db.get<Invitation>([...keys.invitations(siteId), hashToken(token)]);
-  if (!site || !entry?.versionstamp || entry.value.expires <= clock()) throw deadLink();
-  if (!includesRole(effectiveRole(site, entry.value.by), "admin")) throw deadLink();
-  return { site, entry };
-}
-
-function accept(
-  parts: InvitationParts,
-  link: InvitationLink,
-  joiner: (email: string, write: Write) => Promise<User>,
-): Promise<User> {
-  return parts.db.transact(async (write) => {
-    const { entry } = await readInvitation(parts, link);
-    const { email, role } = entry.value;
-    const user = await joiner(email, write.check(entry).delete(entry.key));
-    await parts.sites.updateIn(
-      write,
-      link.siteId,
-      (site) => includesRole(roleOf(site, user.id), role) ? site : withRole(site, user.id, role),
-    );
-    return user;
-  });
-}
-
-export function joinAs(parts: InvitationParts, link: InvitationLink, user: User): Promise<User> {
-  return accept(
-    parts,
-    link,
-    (email) =>
-      email === user.email
-        ? Promise.resolve(user)
-        : Promise.reject(new Problem(403, `This invitation is for ${email}, and you are signed in as ${user.email}.`)),
-  );
-}
-
-/** Creates the invited address's account. One that exists is neither opened nor changed. */
-export async function joinWithNewAccount(
-  parts: InvitationParts,
-  link: InvitationLink,
-  newPassword: string,
-): Promise<User> {
-  await readInvitation(parts, link);
-  const password = await hashPassword(newPassword);
-  return await accept(parts, link, async (email, write) => {
-    if (!await parts.users.byEmail(email, write)) return parts.users.create(write, { email, password });
-    throw new Problem(
-      409,
-      "This invitation cannot create an account. Sign in to accept it; if you cannot, ask the operator for a link.",
-    );
-  });
+): Promise<{ site: Site; entry: Deno.KvEntry<Invitation>; createsAccount: boolean }> {
+  const site = await parts.sites.get(siteId);
+  const entry = site && await parts.db.get<Invitation>([...keys.invitations(siteId), hashToken(token)]);
+  if (!site || !entry?.versionstamp || !await isOpen(parts, site, entry.value)) throw deadLink();
+  // An admin who held a link that creates accounts could take any free address, and learn which are not free.
+  return { site, entry, createsAccount: entry.value.vouched ?? parts.mailer !== undefined };
 }

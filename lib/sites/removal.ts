@@ -3,7 +3,9 @@ import { finishErasure } from "../days/erase.ts";
 import type { Store } from "../store.ts";
 import { isSite, siteSubject, splitSubject, type Subject } from "../subject.ts";
 import type { Log } from "../util/log.ts";
-import { explain } from "../util/problem.ts";
+import { explain, Problem } from "../util/problem.ts";
+import { cleanName } from "../util/text.ts";
+import type { Site } from "./site.ts";
 import type { Sites } from "./sites.ts";
 
 export interface RemovalParts {
@@ -18,6 +20,12 @@ export function eraseData({ store, archive }: RemovalParts, subject: Subject): P
   return finishErasure(store, subject, async () => {
     if (isSite(subject)) await archive?.removeSite(splitSubject(subject)[1]);
   });
+}
+
+/** Before a deletion, its name has to be typed. */
+export function requireName(site: Site, typed: string): Site {
+  if (cleanName(typed) === site.name) return site;
+  throw new Problem(400, "That is not the site's name, so nothing was deleted.");
 }
 
 /** Deletes a site and its data. What cannot be erased now, the `sweep` job erases. */

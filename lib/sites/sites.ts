@@ -98,13 +98,10 @@ export class Sites {
   }
 
   /** Ends the site for members and hits at once, and marks its data for `finishErasure`. */
-  async remove(id: string, userId: string): Promise<void> {
-    let isAllowed = false;
-    await this.#db.transact(async (write) => {
+  remove(id: string, userId: string): Promise<void> {
+    return this.#db.transact(async (write) => {
       const entry = await this.#db.get<Site>(keys.site(id));
-      if (isAllowed && !entry.value) return;
       const site = requireRole(entry.value ?? undefined, userId, "owner");
-      isAllowed = true;
       write.check(entry).delete(entry.key);
       for (const [member] of site.members) write.delete(keys.role(member, id));
       markForErasure(write, siteSubject(id));

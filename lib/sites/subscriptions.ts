@@ -2,7 +2,7 @@ import type { Throttle } from "../auth/throttle.ts";
 import { deadLink, hashToken, newToken, sameToken } from "../auth/tokens.ts";
 import { keys } from "../kv/keys.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
-import { MAIL_BY_RECIPIENT, MAIL_BY_USER } from "../mail/quotas.ts";
+import { MAIL_BY_RECIPIENT, MAIL_BY_USER, reserveMail } from "../mail/quotas.ts";
 import { type Clock, DAY } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
@@ -36,6 +36,8 @@ export async function subscribe(parts: Parts, { siteId, address, by }: Asked): P
   const confirmation = newToken();
   const pending = { tokenHash: hashToken(confirmation), expires: now + CONFIRMATION_AGE };
   const find = (site: Site): Subscription | undefined => site.subscriptions.find((each) => each.address === address);
+  const current = requireRole(await parts.sites.get(siteId), by, "admin");
+  const asked: Subscription = { address, by, token: find(current)?.token ?? newToken(), pending };
 
   const change = (site: Site): Site => {
     const known = find(requireRole(site, by, "admin"));
@@ -44,21 +46,21 @@ export async function subscribe(parts: Parts, { siteId, address, by }: Asked): P
     if (others.length >= MAX_SUBSCRIPTIONS) {
       throw new Problem(409, `A site mails at most ${MAX_SUBSCRIPTIONS} addresses.`);
     }
-    return { ...site, subscriptions: [...others, { address, token: known?.token ?? newToken(), pending }] };
+    return { ...site, subscriptions: [...others, asked] };
   };
-  const current = requireRole(await parts.sites.get(siteId), by, "admin");
   if (change(current) === current) return;
-  await parts.throttle.take([MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
-  const site = await parts.sites.update(siteId, change);
 
+  // It is stored once it is sent, so that a mail which fails is not listed, and ends no earlier link.
+  const release = await reserveMail(parts.throttle, [MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
   await mailer.sendNotice(address, {
     subject: "Confirm your daily snapshot from Pinstats",
-    lead: `An admin of the site “${site.name}” would like you to get its views and visitors by mail, once a day.`,
+    lead: `An admin of the site “${current.name}” would like you to get its views and visitors by mail, once a day.`,
     action: "Confirm",
     url: `${mailer.publicUrl}${sitePath(siteId)}/confirm/${confirmation}`,
     footer: "If you do not want this, ignore this mail and no snapshot is sent. The link works for seven days.",
-    unsubscribeUrl: unsubscribeUrl(mailer, site, find(site) as Subscription),
-  });
+    unsubscribeUrl: unsubscribeUrl(mailer, current, asked),
+  }).catch(release);
+  await parts.sites.update(siteId, change);
 }
 
 /** The subscription that a confirmation link is for. */
@@ -73,7 +75,7 @@ export function awaitingConfirmation(site: Site, { token, now }: { token: string
 export function confirm({ sites, clock }: Parts, siteId: string, token: string): Promise<Site> {
   return sites.update(siteId, (site) => {
     const asked = awaitingConfirmation(site, { token, now: clock() });
-    const confirmed: Subscription = { address: asked.address, token: asked.token, since: clock() };
+    const confirmed: Subscription = { ...asked, pending: undefined, since: clock() };
     return { ...site, subscriptions: site.subscriptions.map((each) => each === asked ? confirmed : each) };
   });
 }
@@ -106,4 +108,23 @@ export async function unsubscribe(parts: Parts, siteId: string, token: string): 
   if (!pick(await parts.sites.get(siteId))) return false;
   await remove(parts, siteId, pick);
   return true;
+}
+
+/** A member's snapshots follow them to a new address. Left behind, they would outlast the membership. */
+export async function moveSubscriptions(
+  { sites, clock }: Pick<Parts, "sites" | "clock">,
+  userId: string,
+  { from, to }: { from: string; to: string },
+): Promise<void> {
+  for (const id of Object.values(await sites.of(userId)).flat()) {
+    await sites.update(id, (site, write) => {
+      const former = site.subscriptions.find(({ address }) => address === from);
+      if (!former) return site;
+      write.delete(keys.mailed(id, from));
+      const others = site.subscriptions.filter((each) => each !== former);
+      const isDone = former.pending || others.some(({ address }) => address === to);
+      const moved: Subscription = { address: to, by: former.by, token: newToken(), since: clock() };
+      return { ...site, subscriptions: isDone ? others : [...others, moved] };
+    });
+  }
 }

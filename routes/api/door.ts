@@ -35,6 +35,7 @@ export function dropReason(error: unknown): HitOutcome {
 }
 
 export function senderOfCall({ peer, request, service }: Call): Sender {
+  service.drops.noteSender(peer, request.headers, service.settings.trustedProxies);
   return senderOf(peer, request.headers, service.settings.trustedProxies);
 }
 

@@ -29,6 +29,7 @@ export const emailRoutes: Route[] = [
       204: "The address has been asked to confirm, or has confirmed before.",
       400: "That is no email address.",
       409: `The service sends no mail, or the site has ${MAX_SUBSCRIPTIONS} addresses.`,
+      422: "The mail server refuses that address.",
       429: "The caller has sent, or the address has been sent, too many confirmations.",
     },
   }),

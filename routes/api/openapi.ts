@@ -8,6 +8,7 @@ const WHO: Record<Access, string> = {
   anyone: "Anyone may call this.",
   guest: "Anyone may call this.",
   user: "Any user may call this.",
+  operator: "It takes an operator.",
   viewer: "It takes a reader of the site, unless the site is public.",
   reader: "It takes a reader of the site.",
   writer: "It takes a writer of the site.",

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { changeOptions } from "../../lib/sites/changes.ts";
+import { changeOptions, createSite } from "../../lib/sites/changes.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
 import { MAX_SITES_PER_USER, type Site, usersIn } from "../../lib/sites/site.ts";
 import * as answers from "../answers.ts";
@@ -32,11 +32,12 @@ export const siteRoutes: Route[] = [
       summary: "Create a site",
       answers: {
         201: { description: "The caller owns it.", schema: answers.created },
+        403: "The operator has not given the caller the right to create sites.",
         409: `The caller owns ${MAX_SITES_PER_USER} sites.`,
       },
     },
     async handle({ service }, { caller, body }): Promise<Response> {
-      const { id } = await service.sites.create(caller.userId, body);
+      const { id } = await createSite(service, caller.userId, body);
       return json({ id }, { status: 201 });
     },
   }),

@@ -11,19 +11,30 @@ export type Grants = Record<Role, { caller: Caller; site: Site }> & {
   /** Anyone, known by name if they have credentials. */
   guest: { caller: Caller | undefined };
   user: { caller: Caller };
+  /** An operator who is signed in. Their API key is not enough, since it could make itself a lasting way in. */
+  operator: { caller: Caller };
   /** A reader, or anyone if the site is public. */
   viewer: { caller: Caller | undefined; site: Site };
 };
 
 export type Access = keyof Grants;
 
+/** Under `AUTH=off`, every caller is. */
+export function isOperator({ account, by }: Caller): boolean {
+  return account?.operator ?? by === "nothing";
+}
+
 async function grant(call: Call, access: Exclude<Access, "anyone">): Promise<Grants[typeof access]> {
   const caller = await callerOf(call);
   if (access === "guest") return { caller };
-  const site = access === "user" ? undefined : await call.service.sites.get(param(call, "id"));
+  const site = access === "user" || access === "operator" ? undefined : await call.service.sites.get(param(call, "id"));
   if (access === "viewer" && site?.public) return { caller, site };
   if (!caller) throw new Problem(401, "This needs an API key or a JWT in an Authorization: Bearer header.");
   if (access === "user") return { caller };
+  if (access === "operator") {
+    if (isOperator(caller)) return { caller };
+    throw new Problem(403, "This is for the operator, who is named by `deno task admin operator`.");
+  }
   return { caller, site: requireRole(site, caller.userId, access === "viewer" ? "reader" : access) };
 }
 

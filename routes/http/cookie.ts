@@ -1,25 +1,37 @@
 import { parse, serialize } from "cookie";
-import { SESSION_AGE } from "../../lib/auth/sessions.ts";
+import { PARTIAL_SESSION_AGE, SESSION_AGE } from "../../lib/auth/sessions.ts";
+import { HOUR } from "../../lib/util/calendar.ts";
 import { baseUrl, type Call } from "./call.ts";
+
+/** Each cookie's name and age. All but the session's carry a secret from one step of a sign-in to the next. */
+const COOKIES = {
+  session: ["pinstats", SESSION_AGE],
+  code: ["pinstats-code", PARTIAL_SESSION_AGE],
+  provider: ["pinstats-provider", HOUR],
+  link: ["pinstats-link", HOUR],
+  join: ["pinstats-join", HOUR],
+  address: ["pinstats-address", HOUR],
+} as const;
+
+export type Cookie = keyof typeof COOKIES;
 
 const isHttps = (call: Call): boolean => baseUrl(call).startsWith("https:");
 
-/** The prefix keeps a sibling subdomain from planting a session. Browsers allow it on HTTPS alone. */
-const nameOf = (call: Call): string => isHttps(call) ? "__Host-pinstats" : "pinstats";
+/** The prefix keeps a sibling subdomain from planting a cookie. Browsers allow it on HTTPS alone. */
+const nameOf = (call: Call, cookie: Cookie): string => (isHttps(call) ? "__Host-" : "") + COOKIES[cookie][0];
 
-export function sessionToken(call: Call): string | undefined {
+export function readCookie(call: Call, cookie: Cookie): string | undefined {
   const header = call.request.headers.get("cookie");
-  return header ? parse(header)[nameOf(call)] : undefined;
+  return header && parse(header)[nameOf(call, cookie)] || undefined;
 }
 
-/** A `Set-Cookie` value. Without a token it removes the cookie. */
-export function sessionCookie(call: Call, token?: string): string {
-  const maxAge = token ? SESSION_AGE / 1000 : 0;
-  return serialize(nameOf(call), token ?? "", {
-    httpOnly: true,
-    sameSite: "lax",
-    secure: isHttps(call),
-    path: "/",
-    maxAge,
-  });
+/** Sets cookies with an answer. Undefined removes one that the browser has. */
+export function withCookies(call: Call, response: Response, values: Partial<Record<Cookie, string>>): Response {
+  for (const [cookie, value] of Object.entries(values) as [Cookie, string | undefined][]) {
+    if (!value && !readCookie(call, cookie)) continue;
+    const maxAge = value ? COOKIES[cookie][1] / 1000 : 0;
+    const options = { httpOnly: true, sameSite: "lax", secure: isHttps(call), path: "/", maxAge } as const;
+    response.headers.append("set-cookie", serialize(nameOf(call, cookie), value ?? "", options));
+  }
+  return response;
 }

@@ -3,7 +3,7 @@ import type { User } from "../../lib/auth/users.ts";
 import { EVERYONE } from "../../lib/sites/site.ts";
 import { Problem } from "../../lib/util/problem.ts";
 import type { Call } from "./call.ts";
-import { sessionToken } from "./cookie.ts";
+import { readCookie } from "./cookie.ts";
 import { listedOrigin, refuseCrossSite } from "./origins.ts";
 
 export interface Caller {
@@ -12,6 +12,8 @@ export interface Caller {
   /** Set for a caller with a cookie. */
   account?: User;
 }
+
+export const DISABLED = "The operator of this service has disabled this user.";
 
 export function bearerToken({ request }: Call): string | undefined {
   const header = request.headers.get("authorization");
@@ -22,8 +24,7 @@ export function bearerToken({ request }: Call): string | undefined {
   return token;
 }
 
-/** The caller that `Authorization` names. Bad credentials are a 401, never the same as none. */
-export async function bearerOf(call: Call): Promise<Caller | undefined> {
+async function holderOf(call: Call): Promise<Caller | undefined> {
   const { apiKeys, verifyJwt, settings } = call.service;
   const token = bearerToken(call);
   if (token === undefined) return undefined;
@@ -38,6 +39,13 @@ export async function bearerOf(call: Call): Promise<Caller | undefined> {
   throw new Problem(401, "The token is no API key, and this service takes no JWTs.");
 }
 
+/** The caller that `Authorization` names. Bad credentials are a 401, never the same as none. */
+export async function bearerOf(call: Call): Promise<Caller | undefined> {
+  const caller = await holderOf(call);
+  if (caller && await call.service.users.isDisabled(caller.userId)) throw new Problem(401, DISABLED);
+  return caller;
+}
+
 /** Undefined for a caller with no credentials. */
 export async function callerOf(call: Call): Promise<Caller | undefined> {
   const { settings, sessions } = call.service;
@@ -47,11 +55,17 @@ export async function callerOf(call: Call): Promise<Caller | undefined> {
   }
   const bearer = await bearerOf(call);
   if (bearer) return bearer;
-  const token = sessionToken(call);
+  const token = readCookie(call, "session");
   const account = token && await sessions.userOf(token);
   if (!account) return undefined;
   refuseCrossSite(call);
   return { userId: account.id, by: "cookie", account };
+}
+
+/** For what an API key or a JWT must not do to an account. */
+export function requireAccount({ account }: Caller): User {
+  if (account) return account;
+  throw new Problem(403, "This takes an account that is signed in.");
 }
 
 /** A key that could make keys would outlive its own revocation. */

@@ -1,14 +1,18 @@
 // Sign-up and reset: asking for a one-time link, and using one.
 import * as v from "valibot";
-import { readLink, useLink } from "../../lib/accounts/links.ts";
+import { readLink } from "../../lib/accounts/links.ts";
 import { requestLink } from "../../lib/accounts/mailed_links.ts";
-import { networkOf, param } from "../http/call.ts";
+import { choosePassword } from "../../lib/accounts/sign_in.ts";
+import { networkOf } from "../http/call.ts";
+import { withCookies } from "../http/cookie.ts";
 import type { Route } from "../http/route.ts";
 import { email } from "../schemas.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { messagePage, page, redirect } from "./page.tsx";
+import { openingRoutes, tokenOf } from "./secret_links.tsx";
 import { enter } from "./session.ts";
-import { Field, Form, NewPassword, Outcome } from "./views/controls.tsx";
+import { NewPassword, ProviderLink, Username } from "./views/account_controls.tsx";
+import { Field, Form, Hidden, Outcome } from "./views/controls.tsx";
 
 const REQUESTS = {
   verify: {
@@ -42,6 +46,8 @@ function requestRoutes(path: string, purpose: keyof typeof REQUESTS): Route[] {
               </Form>
             </>
           )
+          : settings.signup === "provider" && purpose === "verify"
+          ? <ProviderLink query={{}} />
           : (
             <p>
               {unavailable} <code>deno task admin invite</code> with your address.
@@ -68,8 +74,9 @@ function requestRoutes(path: string, purpose: keyof typeof REQUESTS): Route[] {
   ];
 }
 
-const showLink: Show<"anyone"> = async (call, _, { problem }) => {
-  const { value: link } = await readLink(call.service, param(call, "token"));
+const showLink: Show<"anyone"> = async (call, _, state) => {
+  const token = tokenOf(call, "link", state);
+  const { value: link } = await readLink(call.service, token);
   const isNew = link.generation === 0;
   const title = !isNew
     ? "Choose a new password"
@@ -79,32 +86,36 @@ const showLink: Show<"anyone"> = async (call, _, { problem }) => {
   return page(
     <section class="narrow">
       <h1>{title}</h1>
-      <Outcome problem={problem} />
+      <Outcome problem={state.problem} />
       <p>
-        {isNew ? "Choose a password for " : "This signs out all browsers and revokes all API keys of "}
-        <b>{link.email}</b>.
+        {isNew ? "The account is for " : "This signs out all browsers and revokes all API keys of "}
+        <b>{link.email}</b>.{!isNew && link.purpose === "invite" && " It also removes any second factor."}
       </p>
+      {isNew && call.service.settings.oidc && <ProviderLink query={{ link: "yes" }} />}
       <Form submit={isNew ? "Create account" : "Change password"}>
-        <input type="email" value={link.email} autocomplete="username" hidden />
+        <Hidden name="token" value={token} />
+        <Username email={link.email} />
         <NewPassword />
       </Form>
     </section>,
-    { title, problem },
+    { title, problem: state.problem },
   );
 };
 
 export const accountLinkRoutes: Route[] = [
   ...requestRoutes("/sign-up", "verify"),
   ...requestRoutes("/reset", "reset"),
-  pageRoute("/link/:token", "anyone", showLink),
+  ...openingRoutes("/link", "link"),
+  pageRoute("/link/use", "anyone", showLink),
   formRoute({
-    path: "/link/:token",
+    path: "/link/use",
     access: "anyone",
-    fields: v.object({ newPassword: v.string() }),
+    fields: v.object({ token: v.string(), newPassword: v.string() }),
     show: showLink,
-    async act(call, { newPassword }): Promise<Response> {
-      const user = await useLink(call.service, param(call, "token"), newPassword);
-      return user.generation === 1 ? enter(call, user, "/profile") : redirect("/sign-in?reset");
+    async act(call, { token, newPassword }): Promise<Response> {
+      const user = await choosePassword(call.service, token, { password: newPassword, network: networkOf(call) });
+      const answer = user.generation === 1 ? await enter(call, user, redirect("/profile")) : redirect("/sign-in?reset");
+      return withCookies(call, answer, { link: undefined });
     },
   }),
 ];

@@ -17,6 +17,13 @@ export function pageRoute<A extends Access>(path: string, access: A, show: Show<
   return route({ method: "GET", path, access, handle: (call, granted) => show(call, granted, {}) });
 }
 
+/** What a page says after one of its forms has sent the browser back with `?done=name`. */
+export function noticeOf({ url }: Call, notices: Record<string, string>): string | undefined {
+  return new Map(Object.entries(notices)).get(url.searchParams.get("done") ?? "");
+}
+
+export const checkbox = v.pipe(v.optional(v.string(), ""), v.transform((value) => value !== ""));
+
 interface FormSpec<A extends Access, Fields> {
   path: string;
   access: A;
@@ -34,6 +41,11 @@ const LABELS: Record<string, string> = {
   timeZone: "The time zone",
   email: "The email",
   address: "The email",
+  newEmail: "The new address",
+  token: "The link",
+  code: "The code",
+  secret: "The key",
+  user: "The user",
   password: "The password",
   newPassword: "The new password",
   keyName: "What the key is for",

@@ -1,60 +1,96 @@
+import type { JSX } from "preact";
 import * as v from "valibot";
-import { type InvitationLink, joinAs, joinWithNewAccount, readInvitation } from "../../lib/sites/invitations.ts";
+import { hashPassword } from "../../lib/auth/passwords.ts";
+import { readInvitation } from "../../lib/sites/invitations.ts";
+import { joinAs, joinWithNewAccount } from "../../lib/sites/joining.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
-import { type Call, param } from "../http/call.ts";
+import { param } from "../http/call.ts";
+import { withCookies } from "../http/cookie.ts";
 import type { Route } from "../http/route.ts";
 import { formRoute, pageRoute, type Show } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
+import { openingRoutes, tokenOf } from "./secret_links.tsx";
 import { enter } from "./session.ts";
-import { Form, NewPassword, Outcome } from "./views/controls.tsx";
+import { NewPassword, ProviderLink, Username } from "./views/account_controls.tsx";
+import { Form, Hidden, Outcome } from "./views/controls.tsx";
 
-const PATH = "/sites/:id/join/:token";
+const PATH = "/sites/:id/join";
 
-const linkOf = (call: Call): InvitationLink => ({ siteId: param(call, "id"), token: param(call, "token") });
+function NewAccount({ email, token }: { email: string; token: string }): JSX.Element {
+  return (
+    <Form submit="Create account and accept">
+      <Hidden name="token" value={token} />
+      <Username email={email} />
+      <NewPassword />
+    </Form>
+  );
+}
 
-/** The page is the same whether the address has an account or not: the admin may hold the link too. */
-const show: Show<"guest"> = async (call, { caller }, { problem }) => {
-  const { site, entry: { value: { email, role } } } = await readInvitation(call.service, linkOf(call));
+/** Only a link that proves the address tells whether it has an account: the admin may hold any other. */
+const show: Show<"guest"> = async (call, { caller }, state) => {
+  const { service } = call;
+  const token = tokenOf(call, "join", state);
+  const { site, entry, createsAccount } = await readInvitation(service, { siteId: param(call, "id"), token });
+  const { email, role } = entry.value;
+  const own = caller?.account?.email;
+  const isNew = createsAccount && !await service.users.byEmail(email);
+  const next = call.url.pathname;
   return page(
     <section class="narrow">
       <h1>
         Join <bdi>{site.name}</bdi>
       </h1>
-      <Outcome problem={problem} />
+      <Outcome problem={state.problem} />
       <p>
-        <b>{email}</b> is invited with the role {role}.
+        <b>{email}</b> is invited with the role {role}. {own && (
+          <>
+            You are signed in as <b>{own}</b>
+            {own === email ? "." : ", which is another account."}
+          </>
+        )}
       </p>
-      {caller?.account?.email === email ? <Form submit="Accept" /> : (
-        <>
-          <Form submit="Create account and accept">
-            <input type="email" value={email} autocomplete="username" hidden />
-            <NewPassword />
+      {own === email
+        ? (
+          <Form submit="Accept">
+            <Hidden name="token" value={token} />
           </Form>
-          <p>
-            Have an account with this address?{" "}
-            <a href={`/sign-in?${new URLSearchParams({ next: call.url.pathname })}`}>Sign in to accept</a>
-          </p>
-        </>
-      )}
+        )
+        : (
+          <>
+            {service.settings.oidc && <ProviderLink query={{ next, site: site.id }} />}
+            {isNew ? <NewAccount email={email} token={token} /> : (
+              <p>
+                <a class="button primary" href={`/sign-in?${new URLSearchParams({ next })}`}>Sign in to accept</a>
+              </p>
+            )}
+            {!createsAccount && (
+              <p class="about">No account yet? Ask this service's operator for one, and then open this link again.</p>
+            )}
+          </>
+        )}
     </section>,
-    { title: "Invitation", nav: await navFor(call, caller), problem },
+    { title: "Invitation", nav: await navFor(call, caller), problem: state.problem },
   );
 };
 
 export const joinRoutes: Route[] = [
-  pageRoute(PATH, "guest", show),
+  ...openingRoutes(PATH, "join"),
+  pageRoute(`${PATH}/use`, "guest", show),
   formRoute({
-    path: PATH,
+    path: `${PATH}/use`,
     access: "guest",
-    fields: v.object({ newPassword: v.optional(v.string()) }),
+    fields: v.object({ token: v.string(), newPassword: v.optional(v.string()) }),
     show,
-    async act(call, { newPassword }, { caller }): Promise<Response> {
-      const link = linkOf(call);
-      if (newPassword !== undefined || !caller?.account) {
-        return enter(call, await joinWithNewAccount(call.service, link, newPassword ?? ""), sitePath(link.siteId));
+    async act(call, { token, newPassword }, { caller }): Promise<Response> {
+      const link = { siteId: param(call, "id"), token };
+      const done = withCookies(call, redirect(sitePath(link.siteId)), { join: undefined });
+      if (newPassword === undefined && caller?.account) {
+        await joinAs(call.service, link, caller.account);
+        return done;
       }
-      await joinAs(call.service, link, caller.account);
-      return redirect(sitePath(link.siteId));
+      await readInvitation(call.service, link);
+      const password = await hashPassword(newPassword ?? "");
+      return enter(call, await joinWithNewAccount(call.service, link, { password }), done);
     },
   }),
 ];

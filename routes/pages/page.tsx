@@ -2,6 +2,7 @@ import { STATUS_CODES } from "node:http";
 import type { JSX } from "preact";
 import { render } from "preact-render-to-string";
 import type { Problem } from "../../lib/util/problem.ts";
+import { isOperator } from "../http/access.ts";
 import type { Call } from "../http/call.ts";
 import type { Caller } from "../http/credentials.ts";
 import { problemHeaders, respond } from "../http/respond.ts";
@@ -11,7 +12,7 @@ const HEADERS = {
   "content-security-policy":
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-  // The path of a one-time link must not reach another site.
+  // The path of a link in snapshot mail must not reach another site.
   "referrer-policy": "same-origin",
 };
 
@@ -34,15 +35,12 @@ export function page(content: JSX.Element, { title, nav, problem }: PageOptions)
 
 /** A service that has no accounts, and lets nobody sign up, shows no sign of them. */
 export async function navFor({ service: { settings, users } }: Call, caller: Caller | undefined): Promise<Nav> {
-  if (caller) return caller.account ? "account" : "sites";
-  return settings.signup === "open" || await users.any() ? "sign-in" : "none";
+  if (caller) return { sites: true, account: caller.account !== undefined, operator: isOperator(caller) };
+  return { signIn: settings.signup !== "invite" || await users.any() };
 }
 
-export function redirect(location: string, cookie?: string): Response {
-  return new Response(null, {
-    status: 303,
-    headers: { location, "cache-control": "no-store", ...cookie && { "set-cookie": cookie } },
-  });
+export function redirect(location: string): Response {
+  return new Response(null, { status: 303, headers: { location, "cache-control": "no-store" } });
 }
 
 /** A page that says one thing. */
@@ -66,7 +64,8 @@ const TITLES: Record<number, string> = {
 
 /** The page that has the form which posts to `path`. */
 function pageOfForm(path: string): string {
-  return /^\/sites\/[^/]+\/settings/.exec(path)?.[0] ?? "/profile";
+  return /^\/(sites\/[^/]+\/settings|operator(\/(users|sites)\/[^/]+)?|account|address\/use)/.exec(path)?.[0] ??
+    "/profile";
 }
 
 export function problemPage({ request: { method }, url }: Call, problem: Problem): Response {

@@ -3,12 +3,18 @@ import { Problem } from "../../lib/util/problem.ts";
 import { dispatcher, type Handler } from "../http/dispatch.ts";
 import { problemResponse } from "../http/respond.ts";
 import type { Route } from "../http/route.ts";
+import { accountRoutes } from "./account.tsx";
 import { accountLinkRoutes } from "./account_links.tsx";
 import { assetRoutes } from "./assets.ts";
 import { cidPageRoutes } from "./cids.tsx";
 import { joinRoutes } from "./join.tsx";
+import { operatorRoutes } from "./operator.tsx";
+import { operatorSiteRoutes } from "./operator_site.tsx";
+import { operatorUserRoutes } from "./operator_user.tsx";
 import { problemPage } from "./page.tsx";
 import { profileRoutes } from "./profile.tsx";
+import { providerRoutes } from "./provider.ts";
+import { secondFactorRoutes } from "./second_factor.tsx";
 import { signInRoutes } from "./sign_in.tsx";
 import { siteDashboardRoute } from "./site_dashboard.tsx";
 import { siteSettingsRoutes } from "./site_settings.tsx";
@@ -22,7 +28,13 @@ export const PAGE_ROUTES: readonly Route[] = [
   siteDashboardRoute,
   ...siteSettingsRoutes,
   ...profileRoutes,
+  ...accountRoutes,
+  ...secondFactorRoutes,
+  ...operatorRoutes,
+  ...operatorUserRoutes,
+  ...operatorSiteRoutes,
   ...signInRoutes,
+  ...providerRoutes,
   ...accountLinkRoutes,
   ...joinRoutes,
   ...MAIL_ROUTES,

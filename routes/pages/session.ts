@@ -1,20 +1,41 @@
 import type { User } from "../../lib/auth/users.ts";
+import { Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
-import { sessionCookie, sessionToken } from "../http/cookie.ts";
+import { readCookie, withCookies } from "../http/cookie.ts";
+import { DISABLED } from "../http/credentials.ts";
 import { redirect } from "./page.tsx";
 
-async function endSession(call: Call): Promise<void> {
-  const token = sessionToken(call);
-  if (token) await call.service.sessions.close(token);
+/** Only a path of this service: a browser reads `//host` and `/\host` as another site. */
+export function destination(next: string | null): string {
+  return next && /^\/(?![/\\])[!-~]{0,2000}$/.test(next) ? next : "/profile";
 }
 
-/** Signs the browser in, in place of any session that it had, and sends it on. */
-export async function enter(call: Call, user: User, location: string): Promise<Response> {
-  await endSession(call);
-  return redirect(location, sessionCookie(call, await call.service.sessions.open(user)));
+async function endSessions(call: Call): Promise<void> {
+  for (const token of [readCookie(call, "session"), readCookie(call, "code")]) {
+    if (token) await call.service.sessions.close(token);
+  }
 }
 
-export async function leave(call: Call): Promise<Response> {
-  await endSession(call);
-  return redirect("/", sessionCookie(call));
+async function refuseDisabled({ service }: Call, user: User): Promise<void> {
+  if (await service.users.isDisabled(user.id)) throw new Problem(403, DISABLED);
+}
+
+/** Signs the browser in with `answer`, in place of any session that it had. */
+export async function enter(call: Call, user: User, answer: Response): Promise<Response> {
+  await refuseDisabled(call, user);
+  await endSessions(call);
+  return withCookies(call, answer, { session: await call.service.sessions.open(user), code: undefined });
+}
+
+/** For one who has shown a password or an identity. An account with a second factor is asked for that first. */
+export async function admit(call: Call, user: User, next: string): Promise<Response> {
+  if (!user.secondFactor) return await enter(call, user, redirect(next));
+  await refuseDisabled(call, user);
+  const code = await call.service.sessions.open(user, { isPartial: true });
+  return withCookies(call, redirect(`/sign-in/code?${new URLSearchParams({ next })}`), { code });
+}
+
+export async function leave(call: Call, answer: Response): Promise<Response> {
+  await endSessions(call);
+  return withCookies(call, answer, { session: undefined, code: undefined });
 }

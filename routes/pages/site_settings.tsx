@@ -1,21 +1,22 @@
 import * as v from "valibot";
 import type { Service } from "../../lib/service.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
-import { changeOptions, grantRole, revokeRole, transferSite } from "../../lib/sites/changes.ts";
-import { invite, pendingInvitations, withdrawIn } from "../../lib/sites/invitations.ts";
+import { changeOptions, grantRole, revokeRole, transferSite, withdrawInvitation } from "../../lib/sites/changes.ts";
+import { refusedAddresses } from "../../lib/sites/deliveries.ts";
+import { invite, openInvitations } from "../../lib/sites/invitations.ts";
 import { membersOf, userMeantBy } from "../../lib/sites/members.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
-import { deleteSite } from "../../lib/sites/removal.ts";
+import { deleteSite, requireName } from "../../lib/sites/removal.ts";
 import type { Site } from "../../lib/sites/site.ts";
 import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
 import { siteSubject } from "../../lib/subject.ts";
 import { Problem } from "../../lib/util/problem.ts";
-import { cleanName, splitList } from "../../lib/util/text.ts";
-import type { Grants } from "../http/access.ts";
+import { splitList } from "../../lib/util/text.ts";
+import { type Grants, isOperator } from "../http/access.ts";
 import { baseUrl, type Call } from "../http/call.ts";
 import { type Route, validate } from "../http/route.ts";
 import { choice, email, siteFields, userId } from "../schemas.ts";
-import { formRoute, type FormState, pageRoute } from "./form.ts";
+import { checkbox, formRoute, type FormState, noticeOf, pageRoute } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
 import { type SettingsProps, SiteSettings } from "./views/site_settings.tsx";
 
@@ -26,15 +27,20 @@ const NOTICES = {
   invited: "The invitation is on its way.",
   asked: "The address gets the snapshot once it has confirmed.",
   removed: "Removed.",
+  dismissed: "Removed, with any invitations and snapshots of theirs.",
+  withdrawn: "The invitation is withdrawn.",
+  over: "That invitation was no longer open.",
   transferred: "The site is transferred.",
 };
+
+type Notice = keyof typeof NOTICES;
 
 async function show(
   call: Call,
   { site, caller }: Grants["admin"],
   state: FormState & { invitationUrl?: string },
 ): Promise<Response> {
-  const { service, url } = call;
+  const { service } = call;
   const props: SettingsProps = {
     ...state,
     site,
@@ -42,9 +48,11 @@ async function show(
     isOwner: effectiveRole(site, caller.userId) === "owner",
     sendsMail: service.mailer !== undefined,
     members: await membersOf(service.users, site),
-    invitations: (await pendingInvitations(service, site.id)).map(({ value }) => value),
+    invitations: await openInvitations(service, site),
+    refused: await refusedAddresses(service.db, site),
+    isOperator: isOperator(caller),
     categories: await service.store.days.customCategories(siteSubject(site.id)),
-    notice: new Map(Object.entries(NOTICES)).get(url.searchParams.get("done") ?? ""),
+    notice: noticeOf(call, NOTICES),
   };
   return page(<SiteSettings {...props} />, {
     title: `Settings of ${site.name}`,
@@ -53,13 +61,12 @@ async function show(
   });
 }
 
-const done = (site: Site, what: keyof typeof NOTICES): Response =>
-  redirect(`${sitePath(site.id)}/settings?done=${what}`);
+const done = (site: Site, what: Notice): Response => redirect(`${sitePath(site.id)}/settings?done=${what}`);
 
 /** The button beside a row of one of the page's lists. */
 function removal(
   list: string,
-  remove: (service: Service, asked: { siteId: string; by: string; target: string }) => Promise<unknown>,
+  remove: (service: Service, asked: { siteId: string; by: string; target: string }) => Promise<Notice | void>,
 ): Route {
   return formRoute({
     path: `${PATH}/${list}/remove`,
@@ -67,13 +74,13 @@ function removal(
     fields: v.object({ target: v.string() }),
     show,
     async act({ service }, { target }, { site, caller }): Promise<Response> {
-      await remove(service, { siteId: site.id, by: caller.userId, target });
-      return list === "members" && target === caller.userId ? redirect("/profile?done=left") : done(site, "removed");
+      const notice = await remove(service, { siteId: site.id, by: caller.userId, target });
+      return list === "members" && target === caller.userId
+        ? redirect("/profile?done=left")
+        : done(site, notice ?? "removed");
     },
   });
 }
-
-const checkbox = v.pipe(v.optional(v.string(), ""), v.transform((value) => value !== ""));
 
 export const siteSettingsRoutes: Route[] = [
   pageRoute(PATH, "admin", show),
@@ -133,12 +140,11 @@ export const siteSettingsRoutes: Route[] = [
 
   removal(
     "members",
-    (service, { siteId, by, target }) => revokeRole(service, { siteId, by, userId: target }),
+    (service, { siteId, by, target }) => revokeRole(service, { siteId, by, userId: target }).then(() => "dismissed"),
   ),
   removal(
     "invitations",
-    (service, { siteId, target }) =>
-      service.store.db.transact((write) => withdrawIn(service, write, { siteId, email: target })),
+    async (service, asked) => await withdrawInvitation(service, asked, asked.target) ? "withdrawn" : "over",
   ),
   removal("emails", (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target })),
   removal("categories", ({ store }, { siteId, target }) => store.unlistCategory(siteSubject(siteId), target)),
@@ -162,10 +168,7 @@ export const siteSettingsRoutes: Route[] = [
     fields: v.object({ confirmation: v.string() }),
     show,
     async act({ service }, { confirmation }, { site, caller }): Promise<Response> {
-      if (cleanName(confirmation) !== site.name) {
-        throw new Problem(400, "That is not the site's name, so nothing was deleted.");
-      }
-      await deleteSite(service, { id: site.id, by: caller.userId });
+      await deleteSite(service, { id: requireName(site, confirmation).id, by: caller.userId });
       return redirect("/profile?done=deleted");
     },
   }),

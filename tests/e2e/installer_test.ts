@@ -159,7 +159,7 @@ test("the installer, against a scratch root", async (t) => {
     assert.equal(await server.ping(BAFY, { headers: { origin: "https://a.example.net" } }), 204);
     assert.match(
       await mustRun(`${root}/usr/local/bin/pinstats-admin`, ["invite", "ada@example.org"]),
-      /^http:\/\/stats\.example\.org\/link\//,
+      /^http:\/\/stats\.example\.org\/link#/,
     );
   });
 

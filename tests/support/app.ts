@@ -40,7 +40,7 @@ export async function openApp(env = {}, options = {}) {
     /** An account, made through its link, with what signs it in: spread `cookie` or `key` into a call's options. */
     async account(email) {
       const path = await issueLink(service, { purpose: "invite", email });
-      const { status, headers } = await calls.call("POST", path, { form: { newPassword: PASSWORD } });
+      const { status, headers } = await calls.useLink(path, { newPassword: PASSWORD });
       assert.equal(status, 303);
       const { id } = await service.users.byEmail(email);
       const { key } = await service.apiKeys.create(id, "test");

@@ -40,6 +40,9 @@ export function client(send, url) {
     call,
     read,
     status,
+    /** Sends the form of a one-time link's page. */
+    useLink: (link, form, options) =>
+      call("POST", link.replace(/#.*/, "/use"), { ...options, form: { token: link.split("#")[1], ...form } }),
     ping: (cid, { ref, ...options } = {}) =>
       status("POST", "/api/v1/track", { body: { cid, event: "pageview", ref }, ...options }),
     stats: (cid) => read(`/api/v1/stats/${cid}`),

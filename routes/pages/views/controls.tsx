@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
-import { MIN_PASSWORD_LENGTH } from "../../../lib/auth/passwords.ts";
 import type { Problem } from "../../../lib/util/problem.ts";
 
 interface FieldProps {
   label: string;
   name: string;
-
+  /** For a page with several fields of one name. */
+  id?: string;
   type?: "text" | "email" | "password" | "date";
   value?: string;
   hint?: string;
@@ -17,7 +17,7 @@ interface FieldProps {
 }
 
 export function Field({ label, hint, optional, type = "text", ...input }: FieldProps): JSX.Element {
-  const own = input.name;
+  const own = input.id ?? input.name;
   const attributes = { ...input, type, id: own, required: !optional, "aria-describedby": hint && `${own}-hint` };
   return (
     <div class="field">
@@ -28,18 +28,8 @@ export function Field({ label, hint, optional, type = "text", ...input }: FieldP
   );
 }
 
-export function NewPassword(): JSX.Element {
-  const hint = `At least ${MIN_PASSWORD_LENGTH} characters. A few unrelated words do well.`;
-  return (
-    <Field
-      label="New password"
-      name="newPassword"
-      type="password"
-      autocomplete="new-password"
-      minLength={MIN_PASSWORD_LENGTH}
-      hint={hint}
-    />
-  );
+export function Hidden({ name, value }: { name: string; value: string }): JSX.Element {
+  return <input type="hidden" name={name} value={value} />;
 }
 
 export function TimeZoneField({ value }: { value: string | undefined }): JSX.Element {
@@ -123,5 +113,33 @@ export function Card(
       <h2>{title}</h2>
       {children}
     </section>
+  );
+}
+
+export function Title({ about, children }: { about?: ComponentChildren; children: ComponentChildren }): JSX.Element {
+  return (
+    <div class="title">
+      <div>
+        <h1>{children}</h1>
+        {about && <p class="about">{about}</p>}
+      </div>
+    </div>
+  );
+}
+
+/** A row of a list that leads to a page. Its children are figures, at its end. */
+export function LinkRow(
+  { href, name, about, children }: { href: string; name: string; about?: string; children?: ComponentChildren },
+): JSX.Element {
+  return (
+    <li>
+      <div>
+        <a href={href}>
+          <bdi>{name}</bdi>
+        </a>
+        <small>{about}</small>
+      </div>
+      {children && <div class="amount">{children}</div>}
+    </li>
   );
 }

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 
-/** What the header offers: nothing, a way to sign in, the sites, or the sites and a way to sign out. */
-export type Nav = "none" | "sign-in" | "sites" | "account";
+/** What the header offers. `account` comes with a way to sign out. */
+export type Nav = Partial<Record<"signIn" | "sites" | "operator" | "account", boolean>>;
 
 export function Layout(
-  { title, nav = "none", children }: { title: string; nav?: Nav; children: ComponentChildren },
+  { title, nav = {}, children }: { title: string; nav?: Nav; children: ComponentChildren },
 ): JSX.Element {
   return (
     <html lang="en">
@@ -21,10 +21,13 @@ export function Layout(
           <a class="brand" href="/">
             <img src="/assets/icon.svg" alt="" width="24" height="24" />Pinstats
           </a>
-          {nav !== "none" && (
+          {Object.values(nav).includes(true) && (
             <nav aria-label="Account">
-              {nav === "sign-in" ? <a href="/sign-in">Sign in</a> : <a href="/profile">Your sites</a>}
-              {nav === "account" && (
+              {nav.signIn && <a href="/sign-in">Sign in</a>}
+              {nav.sites && <a href="/profile">Your sites</a>}
+              {nav.operator && <a href="/operator">Operator</a>}
+              {nav.account && <a href="/account">Account</a>}
+              {nav.account && (
                 <form method="post" action="/sign-out">
                   <button type="submit" class="link">Sign out</button>
                 </form>

@@ -1,12 +1,13 @@
 import type { JSX } from "preact";
 import type { ApiKey } from "../../../lib/auth/api_keys.ts";
 import type { User } from "../../../lib/auth/users.ts";
+import { mayCreateSites } from "../../../lib/sites/changes.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Role, Site } from "../../../lib/sites/site.ts";
 import type { Totals } from "../../../lib/subject.ts";
 import { countOf } from "../../../lib/util/text.ts";
 import type { FormState } from "../form.ts";
-import { Card, Copyable, Field, Form, NewPassword, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
+import { Card, Copyable, Field, Form, Outcome, RowAction, TimeZoneField, Title } from "./controls.tsx";
 import { dayLabel } from "./labels.ts";
 
 export interface Membership {
@@ -50,12 +51,7 @@ function SiteList({ memberships }: Pick<ProfileProps, "memberships">): JSX.Eleme
 export function Profile({ account, memberships, keys, newKey, notice, problem, typed }: ProfileProps): JSX.Element {
   return (
     <div class="stack">
-      <div class="title">
-        <div>
-          <h1>Your sites</h1>
-          {account && <p class="about">{account.email}</p>}
-        </div>
-      </div>
+      <Title about={account?.email}>Your sites</Title>
       <Outcome problem={problem} notice={notice} />
       {newKey && (
         <Card title="Your new API key">
@@ -67,43 +63,36 @@ export function Profile({ account, memberships, keys, newKey, notice, problem, t
         <SiteList memberships={memberships} />
       </Card>
       <Card title="Add a site">
-        <Form action="/sites" submit="Add site">
-          <Field label="Name" name="name" value={typed?.name} />
-          <Field label="Address" name="url" value={typed?.url} placeholder="https://example.org" />
-          <TimeZoneField value={typed?.timeZone} />
-        </Form>
+        {mayCreateSites(account)
+          ? (
+            <Form action="/sites" submit="Add site">
+              <Field label="Name" name="name" value={typed?.name} />
+              <Field label="Address" name="url" value={typed?.url} placeholder="https://example.org" />
+              <TimeZoneField value={typed?.timeZone} />
+            </Form>
+          )
+          : <p>Your account cannot create sites. The operator of this service can allow it.</p>}
       </Card>
       {account && (
-        <>
-          <Card title="API keys">
-            <p>
-              A key acts as you. Send it as <code>Authorization: Bearer</code>.
-            </p>
-            <ul class="rows">
-              {keys.map(({ id, name, created }) => (
-                <li key={id}>
-                  <div>
-                    <bdi>{name}</bdi>
-                    <small>Created {dayLabel(created.slice(0, 10))}</small>
-                  </div>
-                  <RowAction action="/profile/keys/revoke" label="Revoke" of={name} value={id} />
-                </li>
-              ))}
-            </ul>
-            <Form action="/profile/keys" submit="Create key" look="row">
-              <Field label="What the key is for" name="keyName" value={typed?.keyName} />
-            </Form>
-          </Card>
-          <Card title="Account">
-            <p>With your user id, an admin can add you to a site.</p>
-            <Copyable label="your user id" text={account.id} />
-            <Form action="/profile/password" submit="Change password">
-              <input type="email" value={account.email} autocomplete="username" hidden />
-              <Field label="Current password" name="password" type="password" autocomplete="current-password" />
-              <NewPassword />
-            </Form>
-          </Card>
-        </>
+        <Card title="API keys">
+          <p>
+            A key acts as you. Send it as <code>Authorization: Bearer</code>.
+          </p>
+          <ul class="rows">
+            {keys.map(({ id, name, created }) => (
+              <li key={id}>
+                <div>
+                  <bdi>{name}</bdi>
+                  <small>Created {dayLabel(created.slice(0, 10))}</small>
+                </div>
+                <RowAction action="/profile/keys/revoke" label="Revoke" of={name} value={id} />
+              </li>
+            ))}
+          </ul>
+          <Form action="/profile/keys" submit="Create key" look="row">
+            <Field label="What the key is for" name="keyName" value={typed?.keyName} />
+          </Form>
+        </Card>
       )}
     </div>
   );

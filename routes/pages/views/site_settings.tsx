@@ -6,15 +6,18 @@ import type { Member } from "../../../lib/sites/members.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Site } from "../../../lib/sites/site.ts";
 import type { FormState } from "../form.ts";
-import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField } from "./controls.tsx";
+import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField, Title } from "./controls.tsx";
 
 export interface SettingsProps extends FormState {
   site: Site;
   base: string;
   isOwner: boolean;
+  isOperator: boolean;
   sendsMail: boolean;
   members: Member[];
   invitations: Invitation[];
+  /** Addresses that are mailed no more. */
+  refused: string[];
   categories: string[];
   notice: string | undefined;
   /** An invitation that was made just now, and that no mail carries. */
@@ -56,7 +59,7 @@ function General({ site, typed }: SettingsProps): JSX.Element {
   );
 }
 
-function Members({ site, members, invitations, sendsMail, typed }: SettingsProps): JSX.Element {
+function Members({ site, members, invitations, sendsMail, isOperator, typed }: SettingsProps): JSX.Element {
   return (
     <Card title="Members">
       <ul class="rows">
@@ -98,12 +101,13 @@ function Members({ site, members, invitations, sendsMail, typed }: SettingsProps
         {sendsMail
           ? "An address is mailed an invitation."
           : "This service sends no mail, so you get a link to pass on."}
+        {!sendsMail && !isOperator && " One who has no account needs one from the operator first."}
       </small>
     </Card>
   );
 }
 
-function Snapshots({ site, sendsMail, typed }: SettingsProps): JSX.Element {
+function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Element {
   return (
     <Card title="Daily snapshot">
       <p>
@@ -116,7 +120,13 @@ function Snapshots({ site, sendsMail, typed }: SettingsProps): JSX.Element {
           <li key={address}>
             <div>
               {address}
-              <small>{pending ? "has not confirmed yet" : "confirmed"}</small>
+              <small>
+                {pending
+                  ? "has not confirmed yet"
+                  : refused.includes(address)
+                  ? "gets no more: the mail server keeps refusing it. To try again, stop it and ask anew."
+                  : "confirmed"}
+              </small>
             </div>
             <RowAction
               action={actionOf(site, "/emails/remove")}
@@ -166,16 +176,9 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
   const { site, base, isOwner, problem, notice, invitationUrl, typed } = props;
   return (
     <div class="stack">
-      <div class="title">
-        <div>
-          <h1>
-            Settings of <bdi>{site.name}</bdi>
-          </h1>
-          <p class="about">
-            <a href={sitePath(site.id)}>Back to the dashboard</a>
-          </p>
-        </div>
-      </div>
+      <Title about={<a href={sitePath(site.id)}>Back to the dashboard</a>}>
+        Settings of <bdi>{site.name}</bdi>
+      </Title>
       <Outcome problem={problem} notice={notice} />
       {invitationUrl && (
         <Card title="Pass this invitation on">

@@ -1,0 +1,84 @@
+import type { ApiKeys } from "../auth/api_keys.ts";
+import type { Session } from "../auth/sessions.ts";
+import type { Users } from "../auth/users.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import { dropInvitations, type InvitationParts } from "../sites/invitations.ts";
+import { type Leaver, withoutMember } from "../sites/members.ts";
+import { deleteSite, type RemovalParts } from "../sites/removal.ts";
+import { roleOf } from "../sites/site.ts";
+import { Problem } from "../util/problem.ts";
+import { countOf } from "../util/text.ts";
+import type { Link } from "./links.ts";
+
+export interface DeletionParts extends RemovalParts, InvitationParts {
+  db: Db;
+  users: Users;
+  apiKeys: ApiKeys;
+}
+
+/** No index leads from a user to these, so each is looked at. */
+async function deleteWhere<T>(db: Db, prefix: Deno.KvKey, matches: (value: T) => boolean): Promise<void> {
+  for await (const page of db.pages<T>({ prefix })) {
+    const write = db.write();
+    for (const { key, value } of page) if (matches(value)) write.delete(key);
+    if (write.mutations > 0) await db.commit(write);
+  }
+}
+
+/** All sites are looked at: one of which the user is no member may have invited their address, or mail it. */
+async function leaveSites(parts: DeletionParts, leaver: Leaver): Promise<void> {
+  for await (const page of parts.sites.pages()) {
+    await Promise.all(page.map(({ id }) =>
+      parts.sites.update(id, async (site, write) => {
+        await dropInvitations(parts, write, { siteId: id, email: leaver.email, by: leaver.userId });
+        return withoutMember(parts, write, site, leaver);
+      }).catch((error: unknown) => {
+        const isDeleted = error instanceof Problem && error.status === 404;
+        if (!isDeleted) throw error;
+      })
+    ));
+  }
+}
+
+/**
+ * Deletes a user and all that names them. The sites that they own go too, if `withSites` says so.
+ * The account itself goes last, so a deletion that is cut short can be asked for again.
+ */
+export async function deleteUser(
+  parts: DeletionParts,
+  userId: string,
+  { withSites }: { withSites: boolean },
+): Promise<void> {
+  const { db, users, apiKeys, sites } = parts;
+  const { owner: owned } = await sites.of(userId);
+  if (owned.length > 0 && !withSites) {
+    throw new Problem(
+      409,
+      `Nothing was deleted: ${countOf(owned.length, "site")} would have no owner. Hand each over, or tick the box.`,
+    );
+  }
+  for (const id of owned) {
+    const site = await sites.get(id);
+    if (site && roleOf(site, userId) === "owner") await deleteSite(parts, { id, by: userId });
+  }
+  const email = (await users.byId(userId))?.email;
+  const clear = async (): Promise<void> => {
+    await leaveSites(parts, { userId, email });
+    await deleteWhere<Link>(
+      db,
+      keys.links,
+      (link) => email !== undefined && [link.email, link.newEmail].includes(email),
+    );
+  };
+  await clear();
+  await db.transact(async (write) => {
+    const user = await users.byId(userId, write);
+    if (user) users.remove(write, user);
+    await apiKeys.revokeIn(write, userId, () => true);
+    write.delete(keys.disabled(userId)).delete(keys.roles(userId));
+  });
+  await deleteWhere<Session>(db, keys.sessions, (session) => session.userId === userId);
+  // Once more, for what was added while the account still worked.
+  await clear();
+}

@@ -1,0 +1,50 @@
+import { findUser } from "../accounts/directory.ts";
+import { listSites } from "../operator/sites.ts";
+import { reassignSite } from "../sites/changes.ts";
+import { deleteSite } from "../sites/removal.ts";
+import { EVERYONE } from "../sites/site.ts";
+import { quote } from "../util/text.ts";
+import { type Command, printTable, requireSite } from "./command.ts";
+
+export const sites: Command = {
+  name: "sites",
+  usage: "",
+  summary: "Lists the sites and their sizes.",
+  details: "The one with the most views comes first.",
+  operands: [0, 0],
+  async run(parts): Promise<void> {
+    printTable(
+      ["id", "owner", "members", "views", "name"],
+      (await listSites(parts)).map((
+        { site, owner = "-", views },
+      ) => [site.id, owner, site.members.length, views, site.name]),
+    );
+  },
+};
+
+export const reassign: Command = {
+  name: "reassign",
+  usage: "<site id> <email>",
+  summary: "Gives a site a new owner.",
+  details: "The former owner stays on as an admin. A user is named by their address or their id.",
+  operands: [2, 2],
+  async run(parts, { operands: [siteId = "", text = ""] }): Promise<void> {
+    const [{ name }, { id, label }] = [await requireSite(parts, siteId), await findUser(parts, text)];
+    await reassignSite(parts, siteId, id);
+    console.log(`${label} owns ${quote(name)}.`);
+  },
+};
+
+export const deleteSiteCommand: Command = {
+  name: "delete-site",
+  usage: "<site id> [--yes]",
+  summary: "Deletes a site and all its data, the archive too.",
+  details: "Without --yes it only names the site.",
+  operands: [1, 1],
+  options: { yes: { type: "boolean" } },
+  async run(parts, { operands: [id = ""], options }): Promise<void> {
+    const { name } = await requireSite(parts, id);
+    if (options.yes) await deleteSite(parts, { id, by: EVERYONE });
+    console.log(options.yes ? `Deleted ${quote(name)}.` : `Would delete ${quote(name)}. Add --yes to do it.`);
+  },
+};

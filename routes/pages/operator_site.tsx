@@ -1,0 +1,65 @@
+// The operator's page of one site.
+import * as v from "valibot";
+import { findUser } from "../../lib/accounts/directory.ts";
+import { describeSite } from "../../lib/operator/sites.ts";
+import { reassignSite } from "../../lib/sites/changes.ts";
+import { membersOf } from "../../lib/sites/members.ts";
+import { deleteSite, requireName } from "../../lib/sites/removal.ts";
+import { EVERYONE, type Site } from "../../lib/sites/site.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { type Call, param } from "../http/call.ts";
+import type { Route } from "../http/route.ts";
+import { userId } from "../schemas.ts";
+import { formRoute, noticeOf, pageRoute, type Show } from "./form.ts";
+import { navFor, page, redirect } from "./page.tsx";
+import { operatorSitePath } from "./views/operator_paths.ts";
+import { OperatorSite } from "./views/operator_site.tsx";
+
+const PATH = "/operator/sites/:id";
+
+async function siteOf(call: Call): Promise<Site> {
+  const site = await call.service.sites.get(param(call, "id"));
+  if (!site) throw new Problem(404, "There is no such site.");
+  return site;
+}
+
+const show: Show<"operator"> = async (call, { caller }, state) => {
+  const site = await siteOf(call);
+  const [listed, members] = await Promise.all([describeSite(call.service, site), membersOf(call.service.users, site)]);
+  return page(
+    <OperatorSite
+      {...state}
+      listed={listed}
+      members={members}
+      notice={noticeOf(call, { owner: "The site has its new owner." })}
+    />,
+    { title: site.name, nav: await navFor(call, caller), problem: state.problem },
+  );
+};
+
+export const operatorSiteRoutes: Route[] = [
+  pageRoute(PATH, "operator", show),
+
+  formRoute({
+    path: `${PATH}/owner`,
+    access: "operator",
+    fields: v.object({ owner: userId }),
+    show,
+    async act(call, { owner }): Promise<Response> {
+      const { id } = await siteOf(call);
+      await reassignSite(call.service, id, (await findUser(call.service, owner)).id);
+      return redirect(`${operatorSitePath(id)}?done=owner`);
+    },
+  }),
+
+  formRoute({
+    path: `${PATH}/delete`,
+    access: "operator",
+    fields: v.object({ confirmation: v.string() }),
+    show,
+    async act(call, { confirmation }): Promise<Response> {
+      await deleteSite(call.service, { id: requireName(await siteOf(call), confirmation).id, by: EVERYONE });
+      return redirect("/operator?done=site");
+    },
+  }),
+];

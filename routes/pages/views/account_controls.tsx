@@ -1,0 +1,54 @@
+import type { JSX } from "preact";
+import { MIN_PASSWORD_LENGTH } from "../../../lib/auth/passwords.ts";
+import { countOf } from "../../../lib/util/text.ts";
+import { Checkbox, Field } from "./controls.tsx";
+
+/** Tells a password manager whose password the form has. */
+export function Username({ email }: { email: string }): JSX.Element {
+  return <input type="email" value={email} autocomplete="username" hidden />;
+}
+
+export function CurrentPassword({ email, id }: { email: string; id?: string }): JSX.Element {
+  return (
+    <>
+      <Username email={email} />
+      <Field label="Current password" name="password" id={id} type="password" autocomplete="current-password" />
+    </>
+  );
+}
+
+export function CodeField(): JSX.Element {
+  const hint = "From your authenticator app, or one of your recovery codes.";
+  return <Field label="Code" name="code" autocomplete="one-time-code" hint={hint} />;
+}
+
+export function ProviderLink({ query }: { query: Record<string, string> }): JSX.Element {
+  return (
+    <p>
+      <a class="button" href={`/sign-in/provider?${new URLSearchParams(query)}`}>Continue with single sign-on</a>
+    </p>
+  );
+}
+
+/** The choice that deleting a user who owns sites needs. */
+export function WithSites({ owned }: { owned: number }): JSX.Element | null {
+  if (owned === 0) return null;
+  const hint = "With all data, and for all members. To keep a site, give it a new owner first.";
+  return (
+    <Checkbox name="withSites" checked={false} label={`Also delete the ${countOf(owned, "site")} owned`} hint={hint} />
+  );
+}
+
+export function NewPassword(): JSX.Element {
+  const hint = `At least ${MIN_PASSWORD_LENGTH} characters. A few unrelated words do well.`;
+  return (
+    <Field
+      label="New password"
+      name="newPassword"
+      type="password"
+      autocomplete="new-password"
+      minLength={MIN_PASSWORD_LENGTH}
+      hint={hint}
+    />
+  );
+}

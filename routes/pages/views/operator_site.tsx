@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import type { ListedSite } from "../../../lib/operator/sites.ts";
+import type { Member } from "../../../lib/sites/members.ts";
+import { EVERYONE } from "../../../lib/sites/site.ts";
+import { countOf } from "../../../lib/util/text.ts";
+import type { FormState } from "../form.ts";
+import { Card, Field, Form, LinkRow, Outcome, Title } from "./controls.tsx";
+import { operatorSitePath, userPath } from "./operator_paths.ts";
+
+interface Props extends FormState {
+  listed: ListedSite;
+  members: Member[];
+  notice: string | undefined;
+}
+
+export function OperatorSite({ listed: { site, owner, views }, members, problem, notice, typed }: Props): JSX.Element {
+  const path = operatorSitePath(site.id);
+  return (
+    <div class="stack">
+      <Title
+        about={
+          <>
+            <a href="/operator">Back to the overview</a>
+            <span>{site.url}</span>
+            <span>{countOf(views, "view")}</span>
+          </>
+        }
+      >
+        {site.name}
+      </Title>
+      <Outcome problem={problem} notice={notice} />
+      <Card title="Members">
+        {!owner && <p>The site has no owner.</p>}
+        <ul class="rows">
+          {members.filter(({ userId }) => userId !== EVERYONE).map(({ userId, label, role }) => (
+            <LinkRow key={userId} href={userPath(userId)} name={label} about={role} />
+          ))}
+        </ul>
+      </Card>
+      <Card title="Reassign or delete">
+        <Form action={`${path}/owner`} submit="Reassign" look="danger">
+          <Field label="New owner: any user's email or id" name="owner" value={typed?.owner} />
+        </Form>
+        <small>The present owner stays on as an admin.</small>
+        <Form action={`${path}/delete`} submit="Delete site" look="danger">
+          <Field label="Type the site's name to delete it" name="confirmation" autocomplete="off" />
+        </Form>
+        <small>All its data goes for good, the archive too.</small>
+      </Card>
+    </div>
+  );
+}

@@ -1,0 +1,92 @@
+import type { JSX } from "preact";
+import { type Listed, traitsOf } from "../../../lib/accounts/directory.ts";
+import { roleOf, type Site } from "../../../lib/sites/site.ts";
+import type { FormState } from "../form.ts";
+import { WithSites } from "./account_controls.tsx";
+import { Card, Checkbox, Field, Form, LinkRow, Outcome, Title } from "./controls.tsx";
+import { operatorSitePath, userPath } from "./operator_paths.ts";
+
+interface Props extends FormState {
+  user: Listed;
+  sites: Site[];
+  isSelf: boolean;
+  notice: string | undefined;
+}
+
+export function OperatorUser({ user, sites, isSelf, problem, notice, typed }: Props): JSX.Element {
+  const { id, label, account, isDisabled, roles } = user;
+  const path = userPath(id);
+  return (
+    <div class="stack">
+      <Title
+        about={
+          <>
+            <a href="/operator">Back to the overview</a>
+            <span>{traitsOf(user).join(" · ")}</span>
+          </>
+        }
+      >
+        {label}
+      </Title>
+      <Outcome problem={problem} notice={notice} />
+      <Card title="Sites">
+        {sites.length === 0 && <p>None.</p>}
+        <ul class="rows">
+          {sites.map((site) => (
+            <LinkRow key={site.id} href={operatorSitePath(site.id)} name={site.name} about={roleOf(site, id)} />
+          ))}
+        </ul>
+      </Card>
+      {account && !isSelf && (
+        <Card title="Rights">
+          <Form action={`${path}/rights`} submit="Save">
+            <Checkbox
+              name="mayCreateSites"
+              checked={account.mayCreateSites}
+              label="May create sites"
+              hint="A site's invitation does not give this."
+            />
+            <Checkbox
+              name="operator"
+              checked={account.operator}
+              label="Operator"
+              hint="Can do all that you can, to you too."
+            />
+          </Form>
+        </Card>
+      )}
+      {account && (
+        <Card title="Address">
+          <Form action={`${path}/address`} submit="Vouch for it" look="row">
+            <Field label="Email" name="email" type="email" value={typed?.email ?? account.email} />
+          </Form>
+          <small>It then counts as verified, so make sure that it is theirs.</small>
+        </Card>
+      )}
+      {!isSelf && (
+        <Card title="Disable or delete">
+          <Form
+            action={`${path}/${isDisabled ? "enable" : "disable"}`}
+            submit={isDisabled ? "Enable" : "Disable"}
+            look={isDisabled ? undefined : "danger"}
+          />
+          <small>
+            A disabled user cannot sign in, and their keys, invitations and snapshots stop. Their sites go on counting.
+          </small>
+          <Form action={`${path}/delete`} submit="Delete user" look="danger">
+            <WithSites owned={roles.filter(([, role]) => role === "owner").length} />
+            <Field
+              label={`Type the user's ${account ? "address" : "id"} to delete them`}
+              name="user"
+              autocomplete="off"
+            />
+          </Form>
+          <small>
+            All that names them goes for good.{!account &&
+              " Their next JWT works again: to keep them out, disable them."}
+          </small>
+        </Card>
+      )}
+    </div>
+  );
+}
