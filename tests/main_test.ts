@@ -39,6 +39,7 @@ test("with no settings it may write only its data folder, and reach only its own
   assert.deepEqual(flags.filter((flag) => /^--allow-(?!env|read)/.test(flag)), [
     "--allow-write=data",
     "--allow-net=[::]:8080,0.0.0.0:8080",
+    "--allow-sys=statfs",
   ]);
   assert.ok(flags.filter((flag) => flag.startsWith("--allow-")).every((flag) => flag.includes("=")));
 });

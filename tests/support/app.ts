@@ -51,8 +51,8 @@ export async function openApp(env = {}, options = {}) {
     async dump(prefix = []) {
       await service.store.folds.settle();
       const entries = await Array.fromAsync(service.store.db.list({ prefix }));
-      return entries.map(({ key, value }) =>
-        `${key.join(" ")} = ${value instanceof Deno.KvU64 ? value.value : JSON.stringify(value)}`
+      return entries.filter(({ key }) => key[0] !== "receipt").map(({ key, value }) =>
+        `${key.join(" ")} = ${textOf(value)}`
       );
     },
 
@@ -61,6 +61,13 @@ export async function openApp(env = {}, options = {}) {
       if (!options.kv) kv.close();
     },
   };
+}
+
+/** It leaves out how far a day has the journal, which no two stores have in common. */
+function textOf(value) {
+  if (value instanceof Deno.KvU64) return value.value;
+  if (value instanceof Uint8Array) return new TextDecoder().decode(value);
+  return JSON.stringify(value, (name, field) => name === "through" && /^[\da-f]{20}$/.test(field) ? undefined : field);
 }
 
 export const cookieOf = (headers) => ({ headers: { cookie: headers.get("set-cookie").split(";")[0] } });
@@ -85,6 +92,28 @@ export function intercepted(kv, intercept) {
     },
   };
 }
+
+/** A KV that tells `watch(key, options)` of each value that it is asked to set. */
+export function onSet(kv, watch) {
+  const watched = intercepted(kv, (_, call) => call());
+  return {
+    ...watched,
+    atomic() {
+      const operation = watched.atomic();
+      const set = operation.set.bind(operation);
+      return Object.assign(operation, {
+        set: (key, value, options) => (watch(key, options), set(key, value, options)),
+      });
+    },
+  };
+}
+
+/** A KV whose process is killed once it has made so many commits. */
+export function dyingAfter(kv, commits) {
+  let left = commits;
+  return intercepted(kv, (kind, call) => (left -= kind === "commit") < 0 ? Promise.reject(new Error("dead")) : call());
+}
+
 /** An app on a store in a file, which a command or a server can open at the same time. */
 export async function openAppAt(path, env = {}, options = {}) {
   const kv = await Deno.openKv(path);

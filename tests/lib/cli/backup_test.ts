@@ -4,7 +4,7 @@ import { exportEntries } from "../../../lib/backup/export.ts";
 import { writeBackup } from "../../../lib/backup/file.ts";
 import { restoreBackup } from "../../../lib/backup/restore.ts";
 import { importCounts } from "../../../lib/import/import_counts.ts";
-import { intercepted, openApp, openAppAt, testClock } from "../../support/app.ts";
+import { dyingAfter, openApp, openAppAt, testClock } from "../../support/app.ts";
 import { rows, totals } from "../../support/client.ts";
 import { answersOf, sendDays } from "../../support/history.ts";
 import { admin, scratch } from "../../support/process.ts";
@@ -36,7 +36,7 @@ test("a restored store gives the same answers, and has no salt, visitor key, vis
   assert.equal((await Deno.stat(file)).mode & 0o077, 0);
   assert.doesNotMatch(
     `${gunzipSync(await Deno.readFile(file))}`,
-    /"key":\["(salt|v|site-v|visit|rate|new|throttle|log)"/,
+    /"key":\["(salt|v|site-v|visit|window|throttle|hits|ticket)"|"chunk"/,
   );
   assert.match((await admin(["restore", file], { KV_PATH: to })).stdout, /^Restored [\d,]+ entries/);
 
@@ -70,13 +70,14 @@ test("a cut, damaged or newer backup is refused before anything is written", asy
   const whole = await Deno.readFile(file);
   const text = `${gunzipSync(whole)}`;
   await using empty = await openApp();
+  const untouched = await empty.dump();
   for (
     const [bytes, message] of [
       [whole.subarray(0, whole.length >> 1), /cut short/],
       [whole.with(whole.length >> 1, ~whole[whole.length >> 1]), /damaged/],
       [gzipSync(text.replace('"count":1', '"count":2')), /checksum does not match/],
       [gzipSync(text.slice(0, text.lastIndexOf("{"))), /cut short/],
-      [gzipSync(text.replace('"format":1', '"format":2')), /format 2.*Upgrade Pinstats/],
+      [gzipSync(text.replace('"format":2', '"format":3')), /format 3.*Upgrade Pinstats/],
       [gzipSync("null\n"), /not written by Pinstats/],
       [new TextEncoder().encode("cid,pageviews\n"), /no backup/],
       [new Uint8Array(), /cut short/],
@@ -84,7 +85,7 @@ test("a cut, damaged or newer backup is refused before anything is written", asy
   ) {
     await Deno.writeFile(file, bytes);
     await assert.rejects(restore(empty, file), message);
-    assert.deepEqual(await empty.dump(), ["format = 1"]);
+    assert.deepEqual(await empty.dump(), untouched);
   }
 });
 
@@ -97,13 +98,7 @@ test("during a restore hits and stats get 503, and an interrupted one can be run
 
   await using server = await openApp();
   await server.service.sites.ensure("of SITE_ID");
-  let commits = 0;
-  await using dying = await openApp({}, {
-    kv: intercepted(
-      server.kv,
-      (kind, call) => kind === "commit" && ++commits > 3 ? Promise.reject(new Error("dead")) : call(),
-    ),
-  });
+  await using dying = await openApp({}, { kv: dyingAfter(server.kv, 3) });
   await assert.rejects(restore(dying, file));
   assert.deepEqual([
     await server.ping(cidOf(0)),

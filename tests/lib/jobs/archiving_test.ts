@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { exportEntries } from "../../../lib/backup/export.ts";
 import { writeBackup } from "../../../lib/backup/file.ts";
 import { restoreBackup } from "../../../lib/backup/restore.ts";
+import { isDay } from "../../../lib/util/calendar.ts";
 import { openApp } from "../../support/app.ts";
 import { answersOf, FIRST_DAY, sendDays } from "../../support/history.ts";
 import { scratch } from "../../support/process.ts";
@@ -10,15 +11,16 @@ import { BAFY, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
 const objectsIn = (folder) => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".json")).sort();
-const daysInKv = async (
-  app,
-  site,
-) => [...new Set((await app.dump(["site", site, "top"])).map((entry) => entry.split(" ")[3]))];
+async function daysInKv(app, site) {
+  const entries = (await app.dump(["site", site])).filter((entry) => !entry.includes('"evicted":true'));
+  return [...new Set(entries.map((entry) => entry.split(" ")[3]).filter(isDay))].sort();
+}
 
 test("with neither setting, nothing is ever deleted", async () => {
   await using app = await openApp({ AUTH: "off" });
   const site = await app.createSite();
   await sendDays(app, site, 3);
+  await app.job("sweep");
   app.clock.advance(3000 * 86_400_000);
   const before = await app.dump(["site"]);
   for (const name of ["archive", "sweep"]) await app.job(name);

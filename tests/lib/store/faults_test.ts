@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { intercepted, openApp } from "../../support/app.ts";
+import { dyingAfter, intercepted, openApp } from "../../support/app.ts";
 import { rows, tally, totals } from "../../support/client.ts";
 import { until } from "../../support/process.ts";
 import { addressOf, BAFY, cidOf, sum, times } from "../../support/samples.ts";
@@ -27,6 +27,8 @@ test("a commit whose outcome is unknown gets a 503 and is applied at most once, 
 
   fault = (call) => call().then(() => Promise.reject(new Error("no reply")));
   assert.equal(await app.ping(BAFY, { from: addressOf(1) }), 503);
+  fault = undefined;
+  assert.equal(await app.ping(BAFY), 204);
   let late;
   fault = (call) => Promise.reject(late = call);
   assert.equal(await app.ping(BAFY, { from: addressOf(2) }), 503);
@@ -35,7 +37,7 @@ test("a commit whose outcome is unknown gets a 503 and is applied at most once, 
   assert.equal(await app.ping(BAFY, { from: addressOf(1) }), 204);
   await app.report(BAFY);
   assert.equal((await late()).ok, false);
-  assert.deepEqual(await app.stats(BAFY), totals(3, 2));
+  assert.deepEqual(await app.stats(BAFY), totals(4, 2));
 });
 
 test("a store that hangs gives 503 with Retry-After, never a false 204 or false zeros, and all recovers", async () => {
@@ -110,7 +112,11 @@ test("a hit too large for a commit is refused alone", async () => {
     subject: `cid/${BAFY}`,
     day: "2026-12-15",
     dayEnds: app.clock() + 1000,
+    timeZone: "UTC",
+    time: app.clock(),
     visitor: "0",
+    isView: true,
+    rates: [],
     senderId: () => 1,
     values,
   });
@@ -136,12 +142,7 @@ test("a fold that dies after any commit shows exact totals, and another instance
       ),
     );
 
-    let commits = 0;
-    const kv = intercepted(
-      app.kv,
-      (kind, call) => kind === "commit" && commits++ >= survived ? Promise.reject(new Error("dead")) : call(),
-    );
-    await using dying = await openApp({}, { kv });
+    await using dying = await openApp({}, { kv: dyingAfter(app.kv, survived) });
     isFinished = await dying.service.store.folds.settle().then(() => true, () => false);
     assert.ok(survived > 3 || !isFinished);
 
@@ -157,7 +158,7 @@ test("a fold that dies after any commit shows exact totals, and another instance
     }
     assert.deepEqual(rows(await fresh.report(cids[0]), "referrer").at(-1), ["(none)", 1]);
     assert.deepEqual(await app.stats(cids[0]), totals(301, 300));
-    assert.deepEqual(await app.dump(["log"]), []);
+    assert.equal((await app.dump(["hits"])).length, 1);
   }
 });
 
