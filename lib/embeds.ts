@@ -10,20 +10,30 @@ const snippetCode = builtFile("snippet.js");
 
 // In all of these, `base` is an origin with nothing in it that HTML or a script would have to escape.
 
+const PIXEL = 'alt="" width="1" height="1" referrerpolicy="no-referrer-when-downgrade"';
+
+const attribute = (text: string): string => text.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);
+
 /** The inline script; with `pixel`, followed by an image that loads only where the script cannot run. */
 export async function snippetHtml(base: string, { pixel }: { pixel: boolean }): Promise<string> {
   const script = `<script>${(await snippetCode()).trim().replace("TRACK_URL", `"${base}/api/v1/track"`)}</script>\n`;
   if (!pixel) return script;
-  return `${script}<img data-pinstats src="${base}/api/v1/pixel.gif" alt="" width="1" height="1" loading="lazy" ` +
-    `referrerpolicy="no-referrer-when-downgrade" style="position:fixed;top:0;left:0">\n`;
+  return `<span data-pinstats>${script}<img src="${base}/api/v1/pixel.gif" ${PIXEL} loading="lazy" ` +
+    `style="position:fixed;top:0;left:0"></span>\n`;
 }
 
-export function trackerHtml(base: string, siteId: string): string {
-  const attribute = siteId.replace(/[&"<>]/g, (character) => `&#${character.charCodeAt(0)};`);
-  return `<script async src="${base}/api/v1/script.js" siteId="${attribute}"></script>`;
+const sitePixelUrl = (base: string, id: string): string => `${base}/api/v1/pixel.gif?site=${encodeURIComponent(id)}`;
+
+/**
+ * A site's tag, and a pixel for where that cannot run. A hidden lazy image loads only with scripts off, or
+ * where a policy such as a gateway's `default-src 'self'` keeps it from being hidden.
+ */
+export function siteEmbedHtml(base: string, { id, pageParams }: { id: string; pageParams: readonly string[] }): string {
+  const params = pageParams.length > 0 ? ` params="${attribute(pageParams.join(","))}"` : "";
+  return `<script async src="${base}/api/v1/script.js" siteId="${attribute(id)}"${params} auto></script>\n` +
+    `<img src="${sitePixelUrl(base, id)}" ${PIXEL} loading="lazy" style="display:none!important">`;
 }
 
 export function sitePixelHtml(base: string, siteId: string): string {
-  return `<img src="${base}/api/v1/pixel.gif?site=${encodeURIComponent(siteId)}" alt="" width="1" height="1" ` +
-    `referrerpolicy="no-referrer-when-downgrade">`;
+  return `<img src="${sitePixelUrl(base, siteId)}" ${PIXEL}>`;
 }
