@@ -8,6 +8,7 @@ export const HIT_OUTCOMES = [
   "unknown_site",
   "foreign_host",
   "bot",
+  "referrer_spam",
   "prefetch",
   "rate_limit",
   "new_cid_limit",

@@ -4,12 +4,14 @@ import { Sessions } from "./auth/sessions.ts";
 import { Throttle } from "./auth/throttle.ts";
 import { Users } from "./auth/users.ts";
 import { Collector } from "./collect/collector.ts";
+import { checkCountryDb } from "./collect/traits.ts";
 import type { Db } from "./kv/db.ts";
 import { Mailer } from "./mail/mailer.ts";
 import { Metrics } from "./metrics.ts";
 import { Drops } from "./operator/drops.ts";
 import { History } from "./reports/history.ts";
 import type { Settings } from "./settings/settings.ts";
+import { RefusedHosts } from "./sites/refused_hosts.ts";
 import { Sites } from "./sites/sites.ts";
 import { openStore, type Store, type StoreOptions } from "./store.ts";
 import type { Clock } from "./util/calendar.ts";
@@ -29,6 +31,7 @@ export interface Service {
   collector: Collector;
   history: History;
   sites: Sites;
+  refusedHosts: RefusedHosts;
   users: Users;
   sessions: Sessions;
   apiKeys: ApiKeys;
@@ -54,12 +57,14 @@ export interface ServiceOptions
 export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise<Service> {
   const { settings, clock = Date.now, log = jsonLog } = options;
   const { jwt } = settings;
+  await checkCountryDb(settings.countryDb);
   const metrics = new Metrics();
   const archive = settings.archive && new Archive(settings.archive);
   const store = await openStore(kv, { defaultSecret: "", ...settings, ...options, archive, clock, log, metrics });
   const users = new Users(store.db);
   const verifier = jwt && lazy(async () => (await import("./auth/jwt.ts")).jwtVerifier(jwt));
   const drops = new Drops({ db: store.db, metrics, clock, log });
+  const refusedHosts = new RefusedHosts({ db: store.db, clock, log });
   const background = new Set<Promise<void>>();
   const stopping = new AbortController();
   return {
@@ -73,6 +78,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     collector: new Collector(store, { settings, clock }),
     history: new History(store.days, archive),
     sites: new Sites(store.db, clock),
+    refusedHosts,
     users,
     sessions: new Sessions(store.db, { users, clock }),
     apiKeys: new ApiKeys(store.db, clock),
@@ -91,6 +97,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     async stop(): Promise<void> {
       stopping.abort(new Error("The service is stopping"));
       await Promise.all([...background, drops.stop()]);
+      await refusedHosts.save();
       await store.stop();
     },
   };

@@ -19,7 +19,7 @@ function allow(what: string, values: readonly string[]): string[] {
 /** A flag cannot hold a path with a comma, so the folder above it stands in. */
 const withoutComma = (path: string): string => path.includes(",") ? withoutComma(dirname(path)) : path;
 
-function flagsFor({ listen, kvPath = "", jwt, oidc, mail, archive }: Settings): string[] {
+function flagsFor({ listen, kvPath = "", jwt, oidc, mail, archive, countryDb }: Settings): string[] {
   const isRemote = storeFile(kvPath) === undefined;
   const folders = [...isRemote ? [] : [dirname(kvPath)], ...archive && "folder" in archive ? [archive.folder] : []];
   const assets = [new URL("../browser/", import.meta.url), chartLibrary, countryDatabase].map((url) =>
@@ -32,7 +32,7 @@ function flagsFor({ listen, kvPath = "", jwt, oidc, mail, archive }: Settings): 
     ...archive && "s3" in archive ? [new URL(archive.s3.bucketUrl).hostname] : [],
   ];
   return [
-    ...allow("read", [...assets, ...folders].map(withoutComma)),
+    ...allow("read", [...assets, ...folders, ...countryDb ? [countryDb] : []].map(withoutComma)),
     ...allow("write", folders.map(withoutComma)),
     // A KV Connect server and a sign-in provider name further hosts when called, and nodemailer asks name servers itself.
     ...isRemote || oidc || mail ? ["--allow-net"] : allow("net", hosts),

@@ -1,54 +1,73 @@
 import { BUILT_IN_CATEGORIES, isBuiltIn } from "../categories.ts";
-import { canonicalCid, splitGatewayHost } from "../cid.ts";
 import { type HostRule, matchesAny, ownHosts } from "../net/hosts.ts";
+import { type Content, isOnIpfs } from "../net/place.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
-import { cidSubject, siteSubject, type Subject } from "../subject.ts";
+import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";
+import { type GatewayOptions, gatewayValue, listedGateway, statedGateway } from "./gateway.ts";
 import { parsePage } from "./page.ts";
-import { parseReferrer } from "./referrer.ts";
+import { isSameContent, parseReferrer } from "./referrer.ts";
 import type { Sender } from "./sender.ts";
+import { addViewValues, tidyLinkEvent } from "./site_values.ts";
 
-/** What a door says of a hit. From here on, a CID's and a site's go the same way. */
+/** What a door says of a hit. From here on, a CID's, a name's and a site's go the same way. */
 export interface Candidate {
   subject: Subject;
   timeZone: string;
   sender: Sender;
-  /** Hosts other than the gateways that the page may be on. */
+  /** Hosts other than the listed gateways that the page may be on. */
   hosts: readonly HostRule[];
-  /** Skips the host check, the bot filter and the rate limit. */
+  /** Skips the host check, the bot and spam filters, and the rate limit. */
   trusted: boolean;
+  /** Whether its referrer is on the list of spammers. */
+  isSpam?: boolean;
   isView: boolean;
   logsVisit: boolean;
   keepsDetail: boolean;
   /** The categories to keep. One that has no value here is taken from the sender, if it can be. */
   categories: readonly string[];
   values: Map<string, string | undefined>;
+  /** The file that the sender's country is looked up in, if not the packaged one. */
+  countryDb?: string | undefined;
 }
 
-type Options = Pick<Settings, "allowedGateways" | "cidBreakdowns">;
+type Options = GatewayOptions & Pick<Settings, "cidBreakdowns" | "countryDb">;
 
-function gatewayOf(sender: Sender, { allowedGateways }: Options): { cid?: string; gateway?: string } {
-  const host = sender.hosts.find((host) => matchesAny(host, allowedGateways));
-  return host ? splitGatewayHost(host) : {};
+/** A view of a CID, of a name, or of both. */
+export interface Ping extends Content {
+  ref?: string | undefined;
 }
 
-/** A view of `cid`, which is in its canonical form. */
-export function cidCandidate(ping: { cid: string; ref?: string }, sender: Sender, options: Options): Candidate {
-  const referrer = ping.ref ? parseReferrer(ping.ref) : undefined;
+function pingCandidate(subject: Subject, ping: Ping, sender: Sender, options: Options): Candidate {
+  const place = statedGateway(sender, ping.name, options) ?? listedGateway(sender, true, options);
+  const parsed = ping.ref ? parseReferrer(ping.ref) : undefined;
+  const referrer = parsed && !isSameContent(parsed, ping) ? parsed : undefined;
   return {
-    subject: cidSubject(ping.cid),
+    subject,
     timeZone: "UTC",
     sender,
-    hosts: [],
+    hosts: place ? [place.host] : [],
     trusted: false,
+    isSpam: referrer?.isSpam,
     isView: true,
     logsVisit: false,
     keepsDetail: false,
     categories: options.cidBreakdowns,
-    values: new Map<string, string | undefined>()
-      .set("referrer", referrer?.cid === ping.cid ? undefined : referrer?.domain)
-      .set("gateway", gatewayOf(sender, options).gateway),
+    values: new Map<string, string | undefined>().set("referrer", referrer?.domain).set("gateway", gatewayValue(place)),
+    countryDb: options.countryDb,
   };
+}
+
+export function cidCandidate(ping: Ping & { cid: string }, sender: Sender, options: Options): Candidate {
+  return pingCandidate(cidSubject(ping.cid), ping, sender, options);
+}
+
+/** A name also keeps which release was viewed. */
+export function nameCandidate(ping: Ping & { name: string }, sender: Sender, options: Options): Candidate {
+  const candidate = pingCandidate(nameSubject(ping.name), ping, sender, options);
+  candidate.categories = [...candidate.categories, "cid"];
+  candidate.values.set("cid", ping.cid);
+  return candidate;
 }
 
 export interface SiteHit {
@@ -57,36 +76,37 @@ export interface SiteHit {
   fields: ReadonlyMap<string, string>;
   isView: boolean;
   trusted: boolean;
+  /** The release and the name, as the tracker has found them. */
+  content?: Content;
 }
 
-export function siteCandidate({ site, fields, isView, trusted }: SiteHit, sender: Sender, options: Options): Candidate {
+export function siteCandidate(hit: SiteHit, sender: Sender, options: Options): Candidate {
+  const { site, fields, isView, trusted, content } = hit;
   const own = ownHosts(site);
-  const custom = [...fields.keys()].filter((name) => !isBuiltIn(name));
+  const named = own.filter((rule) => rule !== "*");
+  const pageView = fields.get("pageView");
+  const page = pageView === undefined ? undefined : parsePage(pageView);
+  const isAtHome = sender.hosts.some((host) => matchesAny(host, named));
+  const place = statedGateway(sender, isAtHome ? undefined : content?.name, options) ??
+    (isAtHome ? undefined : listedGateway(sender, page !== undefined && isOnIpfs(page), options));
+
   const values = new Map<string, string | undefined>(fields);
-  if (isView) {
-    const pageView = fields.get("pageView");
-    const page = pageView === undefined ? undefined : parsePage(pageView);
-    const named = own.filter((rule) => rule !== "*");
-    const isAtHome = sender.hosts.some((host) => matchesAny(host, named));
-    const gateway = isAtHome ? {} : gatewayOf(sender, options);
-    const cid = page?.cid ?? gateway.cid ?? canonicalCid(fields.get("cid") ?? "");
-    const referrer = parseReferrer(fields.get("referrer") ?? "");
-    const isOwn = referrer && (matchesAny(referrer.host, [...named, ...sender.hosts]) || cid && referrer.cid === cid);
-    values.set("pageView", page?.path).set("referrer", isOwn ? undefined : referrer?.domain).set("cid", cid);
-    if (gateway.gateway) values.set("gateway", gateway.gateway);
-    for (const [category, value] of page?.campaign ?? []) if (value) values.set(category, value);
-  }
+  const referrer = isView ? addViewValues(values, { site, named, sender, page, place, content }) : undefined;
+  if (!isView) tidyLinkEvent(values);
+  const custom = [...fields.keys()].filter((name) => !isBuiltIn(name));
   return {
     subject: siteSubject(site.id),
     timeZone: site.timeZone,
     sender,
     // The site of SITE_ID starts without a URL, and counts its pixel wherever that is.
-    hosts: own.length > 0 ? own : ["*"],
+    hosts: own.length === 0 ? ["*"] : place ? [place.host] : own,
     trusted,
+    isSpam: referrer?.isSpam,
     isView,
     logsVisit: isView && site.visitLog,
     keepsDetail: site.detail,
     categories: isView ? [...BUILT_IN_CATEGORIES, ...custom] : custom,
     values,
+    countryDb: options.countryDb,
   };
 }

@@ -1,11 +1,26 @@
 import { readFile } from "node:fs/promises";
 import { Reader, type Response } from "mmdb-lib";
 import type { Address } from "../net/address.ts";
-import { countryDatabase } from "../package_files.ts";
 
-const reader = new Reader<Response & { country_code?: string }>(await readFile(countryDatabase), { cache: new Map() });
+/** The packaged file, IPinfo and IPLocate have `country_code`; MaxMind and DB-IP's own files have `country`. */
+type Place = Response & { country_code?: string; country?: { iso_code?: string } };
 
-/** The ISO 3166-1 code of the country where an address is registered. */
-export function countryOf(address: Address): string | undefined {
-  return reader.get(address.text)?.country_code;
+/** Gives the ISO 3166-1 code of an address's country. */
+export type Countries = (address: Address) => string | undefined;
+
+/** A file of countries has a few hundred records, and one of cities has millions. */
+const MAX_CACHED = 2000;
+
+/** The whole file is held in memory. */
+export async function openCountries(file: string | URL): Promise<Countries> {
+  const cache = new Map();
+  const reader = new Reader<Place>(await readFile(file), { cache });
+  return ({ text, ip }) => {
+    if (reader.metadata.ipVersion === 4 && ip.kind() === "ipv6") return undefined;
+    if (cache.size > MAX_CACHED) cache.clear();
+    const place = reader.get(text);
+    const code = place?.country_code ?? place?.country?.iso_code;
+    // DB-IP's code for private and unassigned ranges.
+    return code === "ZZ" ? undefined : code;
+  };
 }

@@ -5,22 +5,40 @@ import { cleanText, quote } from "../util/text.ts";
 /** They are keys beside the categories in a day's stats. */
 const RESERVED = ["totalPageViews", "uniqueVisitors"];
 
-/** The categories and values in the body of a site's hit. Past the bound, custom ones are left out. */
+const isScalar = (value: unknown): boolean => value !== null && typeof value !== "object";
+
+/** Other counters take an event's categories in `props`, and pages that are moved from them still send that. */
+function entriesOf(body: object): [string, unknown][] {
+  const { props } = body as { props?: unknown };
+  const hasProps = typeof props === "object" && props !== null && !Array.isArray(props);
+  return Object.entries(hasProps ? { ...props, ...body, props: null } : body);
+}
+
+/**
+ * The categories and values in the body of a site's hit. A list becomes one value. An object is left out, and
+ * so are custom categories past the bound: a page cannot hear of a refusal, which would cost it the whole hit.
+ */
 export function fieldsOf(body: object): Map<string, string> {
   const fields = new Map<string, string>();
   let custom = 0;
-  for (const [sent, value] of Object.entries(body)) {
+  let nested: string | undefined;
+  for (const [sent, value] of entriesOf(body)) {
     // A comma separates the names in `categories`, so a name with one could never be asked for.
     const name = cleanText(sent.replaceAll(",", " "), MAX_CATEGORY_LENGTH);
     if (name === "") throw new Problem(400, "A category needs a name.");
     if (RESERVED.includes(name)) throw new Problem(400, `${name} cannot be the name of a category.`);
     // As in a ping, a referrer that makes no sense does not cost the view.
     if (value === null || name === "referrer" && typeof value !== "string") continue;
-    if (typeof value === "object") {
-      throw new Problem(400, `The value of ${quote(name)} must be text, a number or a boolean.`);
+    const isList = Array.isArray(value) && value.every(isScalar) && !isBuiltIn(name);
+    if (!isScalar(value) && !isList) nested ??= name;
+    else if (isBuiltIn(name) || name === "event" || ++custom <= MAX_CUSTOM_CATEGORIES) {
+      fields.set(name, isList ? value.join(", ") : String(value));
     }
-    if (isBuiltIn(name) || ++custom <= MAX_CUSTOM_CATEGORIES) fields.set(name, String(value));
   }
-  if (!fields.has("pageView") && custom === 0) throw new Problem(400, "A hit needs a pageView or a custom category.");
+  const isEmpty = !fields.has("pageView") && !fields.has("event") && custom === 0;
+  if (nested !== undefined && (isEmpty || nested === "pageView")) {
+    throw new Problem(400, `The value of ${quote(nested)} must be text, a number or a boolean.`);
+  }
+  if (isEmpty) throw new Problem(400, "A hit needs a pageView or a custom category.");
   return fields;
 }

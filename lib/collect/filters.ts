@@ -5,12 +5,12 @@ import { memo } from "../util/memo.ts";
 import type { Candidate } from "./candidate.ts";
 
 /** Why a hit is dropped before it reaches the store. */
-export type FilterReason = "foreign_host" | "bot";
+export type FilterReason = "foreign_host" | "bot" | "referrer_spam";
 
-const isBot = memo((userAgent) => userAgent.trim() === "" || isbot(userAgent));
+export const isBot: (userAgent: string) => boolean = memo((userAgent) => userAgent.trim() === "" || isbot(userAgent));
 
 function isForeign({ sender, hosts }: Candidate, { allowedGateways }: Settings): boolean {
-  const isAllowed = (host: string): boolean => matchesAny(host, allowedGateways) || matchesAny(host, hosts);
+  const isAllowed = (host: string): boolean => matchesAny(host, hosts) || matchesAny(host, allowedGateways);
   return sender.hosts.length > 0 && !sender.hosts.some(isAllowed);
 }
 
@@ -18,5 +18,6 @@ function isForeign({ sender, hosts }: Candidate, { allowedGateways }: Settings):
 export function filterReason(candidate: Candidate, settings: Settings): FilterReason | undefined {
   if (candidate.trusted) return undefined;
   if (isForeign(candidate, settings)) return "foreign_host";
-  return isBot(candidate.sender.userAgent) ? "bot" : undefined;
+  if (isBot(candidate.sender.userAgent)) return "bot";
+  return candidate.isSpam ? "referrer_spam" : undefined;
 }

@@ -1,12 +1,13 @@
-import { CAMPAIGN_CATEGORIES } from "../categories.ts";
-import { splitGatewayPath } from "../cid.ts";
+import { posix } from "node:path";
+import { type Content, splitGatewayPath } from "../net/place.ts";
+import { memo } from "../util/memo.ts";
 
-export interface Page {
+/** Its `cid` or `name` is that of a path gateway's prefix. */
+export interface Page extends Content {
   /** One spelling for each page, without its query. */
   path: string;
-  /** The CID in a path gateway's prefix. */
-  cid: string | undefined;
-  campaign: [category: string, value: string][];
+  /** The first value of each parameter that has one, in the query or in that of the route. */
+  query: ReadonlyMap<string, string>;
 }
 
 function splitAt(text: string, mark: string): [before: string, after: string] {
@@ -14,28 +15,35 @@ function splitAt(text: string, mark: string): [before: string, after: string] {
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-function trimPath(path: string): string {
-  return path.replace(/\/index\.html?$/i, "").replace(/(?<!\/)\/+$/, "");
-}
-
-function readable(path: string): string {
+/** `/`, `?` and `#` stay encoded, since they would mean something else. So does what is no UTF-8. */
+function decodeRun(run: string): string {
   try {
-    return decodeURI(path).normalize();
+    return decodeURIComponent(run).replace(/[/?#]/g, encodeURIComponent);
   } catch {
-    return path;
+    return run.toUpperCase();
   }
 }
 
+function tidy(path: string): string {
+  const readable = path.replace(/(%[\da-f]{2})+/gi, decodeRun).normalize();
+  const resolved = readable.startsWith("/") ? posix.normalize(readable) : readable;
+  return resolved.replace(/\/index\.html?$/i, "").replace(/(?<!\/)\/+$/, "");
+}
+
 /** Reads a `pageView`: a path or a URL, with any query and hash. A hash such as `#/docs` is part of the path. */
-export function parsePage(pageView: string): Page {
+export const parsePage: (pageView: string) => Page = memo((pageView) => {
   const [beforeHash, hash] = splitAt(pageView.trim().replace(/^https?:\/\/[^/?#]*/i, ""), "#");
-  const [pathname, query] = splitAt(beforeHash, "?");
-  const [route, routeQuery] = splitAt(/^!?(\/[^#]*)/.exec(hash)?.[1] ?? "", "?");
-  const { cid, path } = splitGatewayPath(pathname);
-  const parameters = new URLSearchParams(`${query}&${routeQuery}`);
-  return {
-    path: readable(trimPath(path) + trimPath(route)) || "/",
-    cid,
-    campaign: CAMPAIGN_CATEGORIES.map((name) => [name, parameters.get(name) ?? ""]),
-  };
+  const [pathname, search] = splitAt(beforeHash, "?");
+  const [route, routeSearch] = splitAt(/^!?(\/[^#]*)/.exec(hash)?.[1] ?? "", "?");
+  const { cid, name, path } = splitGatewayPath(pathname);
+  const parameters = [...new URLSearchParams(`${search}&${routeSearch}`)].filter(([, value]) => value.trim() !== "");
+  return { path: tidy(path) + tidy(route) || "/", cid, name, query: new Map(parameters.reverse()) };
+});
+
+/** The page as it is counted: its path, and of its query the site's `pageParams`, by name. */
+export function pageValue({ path, query }: Page, pageParams: readonly string[]): string {
+  if (query.size === 0 || pageParams.length === 0) return path;
+  const kept = [...query].filter(([name]) => pageParams.includes(name)).sort(([a], [b]) => a < b ? -1 : 1);
+  const search = kept.map(([name, value]) => `${name}=${value.normalize().replace(/[%&#]/g, encodeURIComponent)}`);
+  return kept.length === 0 ? path : `${path}?${search.join("&")}`;
 }

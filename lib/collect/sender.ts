@@ -7,6 +7,11 @@ export interface Sender {
   userAgent: string;
   /** The hosts that `Origin` and `Referer` name, in that order. */
   hosts: string[];
+  /** The page's URL, up to its CID or name, as the embed gives it. */
+  at?: string | undefined;
+  /** The `Sec-CH-UA` header. */
+  brands?: string | undefined;
+  hasTouch?: boolean;
 }
 
 export function senderOf(peer: string, headers: Headers, proxies: readonly Network[]): Sender {
@@ -15,5 +20,8 @@ export function senderOf(peer: string, headers: Headers, proxies: readonly Netwo
     address: clientAddress(peer, headers, proxies),
     userAgent: headers.get("user-agent") ?? "",
     hosts: hosts.filter((host) => host !== undefined),
+    at: undefined,
+    brands: headers.get("sec-ch-ua") ?? undefined,
+    hasTouch: false,
   };
 }

@@ -1,17 +1,33 @@
+import { countryDatabase } from "../package_files.ts";
 import { lazy } from "../util/lazy.ts";
+import { memo } from "../util/memo.ts";
+import type { Countries } from "./country.ts";
 import type { Sender } from "./sender.ts";
 
-const countries = lazy(() => import("./country.ts"));
 const agents = lazy(() => import("./agent.ts"));
+
+/** By `COUNTRY_DB`, which is empty for the packaged file. */
+const countries: (file: string) => () => Promise<Countries> = memo((file) =>
+  lazy(async () => (await import("./country.ts")).openCountries(file || countryDatabase))
+);
+
+/** Loads the operator's own file now, so that a wrong one stops the start and costs no hit. */
+export async function checkCountryDb(file: string | undefined): Promise<void> {
+  if (file === undefined) return;
+  await countries(file)().catch((cause: unknown) => {
+    throw new Error(`COUNTRY_DB: cannot read ${file} as an .mmdb file`, { cause });
+  });
+}
 
 /** Gives `values` the sender's place and device, where it lacks them. Their data is loaded on first need. */
 export async function addTraits(
   values: Map<string, string | undefined>,
-  { sender, categories }: { sender: Sender; categories: readonly string[] },
+  { sender, categories, countryDb = "" }: { sender: Sender; categories: readonly string[]; countryDb?: string },
 ): Promise<void> {
   const needs = (trait: string): boolean => categories.includes(trait) && !values.has(trait);
-  if (needs("country")) values.set("country", (await countries()).countryOf(sender.address));
-  for (const trait of ["browser", "os", "device"] as const) {
-    if (needs(trait)) values.set(trait, (await agents()).describeAgent(sender.userAgent)[trait]);
-  }
+  if (needs("country")) values.set("country", (await countries(countryDb)())(sender.address));
+  const missing = (["browser", "os", "device"] as const).filter(needs);
+  if (missing.length === 0) return;
+  const agent = (await agents()).describeSender(sender);
+  for (const trait of missing) values.set(trait, agent[trait]);
 }

@@ -63,6 +63,7 @@ export const keys = {
   invitations: (id: string): Key => ["site", id, "invitation"],
   mailed: (id: string, address: string): Key => ["site", id, "mailed", address],
   archiveProgress: (id: string): Key => ["site", id, "archived"],
+  refusedHosts: (id: string): Key => ["refused", id],
   allRoles: ["role"],
   roles: (userId: string): Key => ["role", userId],
   role: (userId: string, siteId: string): Key => ["role", userId, siteId],

@@ -19,7 +19,7 @@ function ipv4(text: string): Address {
 }
 
 /** Reads an address with or without brackets, port or zone. An IPv4-mapped address is its IPv4. */
-function parseAddress(entry: string): Address | undefined {
+export function parseAddress(entry: string): Address | undefined {
   // Node's checks are strict. ipaddr.js alone would also take "7" and "0x7f.1".
   if (isIPv4(entry)) return ipv4(entry);
   const bare = entry.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2").replace(/%.*/, "");

@@ -1,12 +1,31 @@
+import { domainToUnicode } from "node:url";
 import { memo } from "../util/memo.ts";
 
 /** `example.org` is that host alone, `.example.org` is that host and all under it, `*` is every host. */
 export type HostRule = string;
 
-/** The host in an `Origin` or `Referer`, without port or letter case. `null` and nonsense name none. */
-export const hostOf: (url: string) => string | undefined = memo((url) =>
-  URL.parse(url)?.hostname.toLowerCase().replace(/\.$/, "") || undefined
-);
+/** Undoes the way in which a whole host is put into one label: `-` for each dot, and `--` for each hyphen. */
+export function unInline(label: string): string {
+  return label.replace(/--?/g, (hyphens) => hyphens === "-" ? "." : "-");
+}
+
+/** A URL's host without port or letter case. For a page in Google's translating proxy, it is the page's own. */
+export function pageHost({ hostname }: URL): string {
+  const host = hostname.toLowerCase().replace(/\.$/, "");
+  const translated = /^([^.]+)\.translate\.goog$/.exec(host)?.[1];
+  return translated ? unInline(translated) : host;
+}
+
+/** The host in an `Origin` or `Referer`. `null` and nonsense name none. */
+export const hostOf: (url: string) => string | undefined = memo((text) => {
+  const url = URL.parse(text);
+  return url && pageHost(url) || undefined;
+});
+
+/** `münchen.de` for `xn--mnchen-3ya.de`. */
+export function readableHost(host: string): string {
+  return host.includes("xn--") && domainToUnicode(host) || host;
+}
 
 /** Reads a rule as people write it, also with a scheme, a port or `*.`. */
 export function parseHostRule(text: string): HostRule | undefined {

@@ -3,11 +3,11 @@ import { requireCid } from "../cid.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
-import { cidSubject, siteSubject, type Subject } from "../subject.ts";
+import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";
 import { Problem } from "../util/problem.ts";
 import { splitList } from "../util/text.ts";
 
-/** What a report is about: some CIDs or one site. */
+/** What a report is about: some CIDs, a name or a site. */
 export interface Source {
   subjects: Subject[];
   timeZone: string;
@@ -29,6 +29,11 @@ export function parseCidList(list: string): Map<string, string> {
 
 export function cidSource({ settings }: { settings: Settings }, cids: Iterable<string>): Source {
   return { subjects: [...new Set(cids)].map(cidSubject), timeZone: "UTC", categories: settings.cidBreakdowns };
+}
+
+/** `name` is in its canonical form. Its category `cid` has its releases. */
+export function nameSource({ settings }: { settings: Settings }, name: string): Source {
+  return { subjects: [nameSubject(name)], timeZone: "UTC", categories: [...settings.cidBreakdowns, "cid"] };
 }
 
 export async function siteSource({ store }: { store: Store }, { id, timeZone }: Site): Promise<Source> {

@@ -1,8 +1,8 @@
 import { CID_CATEGORIES } from "../categories.ts";
 import type { Network } from "../net/address.ts";
+import { DEFAULT_GATEWAYS } from "../net/gateways.ts";
 import type { HostRule } from "../net/hosts.ts";
 import { explain } from "../util/problem.ts";
-import { splitList } from "../util/text.ts";
 import * as parse from "./values.ts";
 
 /** Every environment variable that Pinstats reads. */
@@ -17,6 +17,7 @@ export const VARIABLES = [
   "NEW_CIDS_PER_HOUR",
   "TRUSTED_PROXIES",
   "CID_BREAKDOWNS",
+  "COUNTRY_DB",
   "SITE_ID",
   "SITE_SALT",
   "JWKS_URL",
@@ -64,11 +65,14 @@ export interface Settings {
   kvPath: string | undefined;
   publicUrl: string | undefined;
   allowedGateways: HostRule[];
+  /** With `ALLOWED_GATEWAYS` unset, a page that shows a gateway's shape counts on any host. */
+  anyGateway: boolean;
   rateLimitPerMin: number;
   maxDistinctCids: number;
   newCidsPerHour: number;
   trustedProxies: Network[];
   cidBreakdowns: string[];
+  countryDb: string | undefined;
   siteId: string | undefined;
   siteSalt: string;
   /** What all instances of a store that is no file know, and the store does not. It stands in for `siteSalt`. */
@@ -85,9 +89,6 @@ export interface Settings {
   metricsToken: string | undefined;
   region: string;
 }
-
-const DEFAULT_GATEWAYS =
-  ".ipfs.dweb.link,.ipfs.cloud.fx.land,.ipfs.inbrowser.link,eu.orbitor.dev,ipfs.filebase.io,ipfs.io,.ipfs.localhost";
 
 class Environment {
   readonly #lookup: (name: string) => string | undefined;
@@ -202,12 +203,14 @@ export function readSettings(lookup: (name: string) => string | undefined = Deno
     listen: env.get("LISTEN_ADDR", parse.listenAddress) ?? { hostname: undefined, port: 8080 },
     kvPath: readKvPath(env, onDeploy),
     publicUrl,
-    allowedGateways: gateways.length > 0 ? gateways : splitList(DEFAULT_GATEWAYS),
+    allowedGateways: gateways.length > 0 ? gateways : [...DEFAULT_GATEWAYS],
+    anyGateway: gateways.length === 0,
     rateLimitPerMin: env.get("RATE_LIMIT_PER_MIN", parse.count) ?? 60,
     maxDistinctCids: env.get("MAX_DISTINCT_CIDS", parse.count) ?? 100_000,
     newCidsPerHour: env.get("NEW_CIDS_PER_HOUR", parse.count) ?? 300,
     trustedProxies: env.list("TRUSTED_PROXIES", parse.network, "127.0.0.1/32,::1/128"),
     cidBreakdowns: env.list("CID_BREAKDOWNS", parse.oneOf(CID_CATEGORIES), "referrer,gateway"),
+    countryDb: env.get("COUNTRY_DB", parse.text),
     siteId: env.get("SITE_ID", parse.siteId),
     siteSalt: env.get("SITE_SALT", parse.text) ?? "",
     platformSecret: env.get(onDeploy ? "DENO_DEPLOY_APP_ID" : "DENO_KV_ACCESS_TOKEN", parse.text) ?? "",

@@ -102,7 +102,7 @@ export class Sites {
     return this.#db.transact(async (write) => {
       const entry = await this.#db.get<Site>(keys.site(id));
       const site = requireRole(entry.value ?? undefined, userId, "owner");
-      write.check(entry).delete(entry.key);
+      write.check(entry).delete(entry.key).delete(keys.refusedHosts(id));
       for (const [member] of site.members) write.delete(keys.role(member, id));
       markForErasure(write, siteSubject(id));
     });

@@ -13,6 +13,18 @@ import { BADGE_ANSWER, badgeQuery, badgeResponse, REPORT_ANSWER, reportQuery, re
 
 const NO_CID = "That is no CID.";
 
+/** The categories that a report is asked for, in any letter case. One that `whose` cannot have is a 400. */
+export function knownCategories(
+  asked: string[] | undefined,
+  whose: string,
+  known: readonly string[],
+): string[] | undefined {
+  const categories = asked?.map((name) => name.toLowerCase());
+  const unknown = categories?.find((name) => !known.includes(name));
+  if (unknown) throw new Problem(400, `categories names ${quote(unknown)}; ${whose} has ${known.join(", ")}.`);
+  return categories;
+}
+
 export const cidStatsRoutes: Route[] = [
   route({
     method: "GET",
@@ -58,11 +70,7 @@ export const cidStatsRoutes: Route[] = [
     },
     handle(call, { query }): Promise<Response> {
       const source = cidSource(call.service, parseCidList(param(call, "cid")).values());
-      const categories = query.categories?.map((name) => name.toLowerCase());
-      const unknown = categories?.find((name) => !CID_CATEGORIES.includes(name));
-      if (unknown) {
-        throw new Problem(400, `categories names ${quote(unknown)}; a CID has ${CID_CATEGORIES.join(", ")}.`);
-      }
+      const categories = knownCategories(query.categories, "a CID", CID_CATEGORIES);
       return reportResponse(call, source, { ...query, categories });
     },
   }),

@@ -1,5 +1,4 @@
 import type { Outcome } from "../../lib/collect/collector.ts";
-import { type Sender, senderOf } from "../../lib/collect/sender.ts";
 import type { HitOutcome } from "../../lib/metrics.ts";
 import { QueueFull } from "../../lib/util/batcher.ts";
 import { HOUR, MINUTE, secondsLeft } from "../../lib/util/calendar.ts";
@@ -34,16 +33,12 @@ export function dropReason(error: unknown): HitOutcome {
   return error instanceof Problem && REASONS[error.status] || "internal_error";
 }
 
-export function senderOfCall({ peer, request, service }: Call): Sender {
-  service.drops.noteSender(peer, request.headers, service.settings.trustedProxies);
-  return senderOf(peer, request.headers, service.settings.trustedProxies);
-}
-
 /** Answers a hit with 204, or throws its refusal. */
 export function acknowledge({ service: { metrics, settings, clock } }: Call, outcome: Outcome): Response {
   switch (outcome) {
     case "counted":
     case "bot":
+    case "referrer_spam":
       metrics.countHit(outcome);
       return noContent();
     case "foreign_host":
@@ -53,20 +48,21 @@ export function acknowledge({ service: { metrics, settings, clock } }: Call, out
     case "too_large":
       throw new Dropped(outcome, [413, "The hit is too large to store."]);
     case "rate_limit": {
-      const detail = `This address has had its ${settings.rateLimitPerMin} hits counted here in this minute.`;
+      const detail = `This visitor or their address has had its most hits counted here in this minute. ` +
+        `The limit is ${settings.rateLimitPerMin}, and on a site ten times that for an address.`;
       throw new Dropped(outcome, [429, detail, secondsLeft(clock(), MINUTE)]);
     }
     case "new_cid_limit": {
-      const detail = `This address has introduced ${settings.newCidsPerHour} new CIDs in this hour.`;
+      const detail = `This address has introduced ${settings.newCidsPerHour} new CIDs or names in this hour.`;
       throw new Dropped(outcome, [429, detail, secondsLeft(clock(), HOUR)]);
     }
     case "cid_cap":
       throw new Dropped(outcome, [
         503,
-        `The store holds its most CIDs, ${settings.maxDistinctCids}, and this one is new.`,
+        `The store holds its most CIDs and names, ${settings.maxDistinctCids}, and this one is new.`,
       ]);
     case "erasing":
-      throw new Dropped("store_unavailable", [503, "This CID is being erased.", 5]);
+      throw new Dropped("store_unavailable", [503, "This CID or name is being erased.", 5]);
   }
 }
 

@@ -1,13 +1,15 @@
 import { Buffer } from "node:buffer";
 import * as v from "valibot";
-import { cidInUrl, requireCid } from "../../lib/cid.ts";
-import { cidCandidate, siteCandidate } from "../../lib/collect/candidate.ts";
+import { requireCid } from "../../lib/cid.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
+import { requireName } from "../../lib/name.ts";
+import { placeOf } from "../../lib/net/place.ts";
 import { explain, Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
 import { respond } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
-import { acknowledge, dropReason, senderOfCall } from "./door.ts";
+import { collectPing, collectSiteHit, senderOfCall } from "./collect.ts";
+import { acknowledge, dropReason } from "./door.ts";
 
 /** One transparent pixel. */
 const GIF = new Uint8Array(Buffer.from("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==", "base64"));
@@ -17,25 +19,44 @@ const described = (description: string): v.GenericSchema<unknown, string | undef
 
 const pixelQuery = v.object({
   cid: described("The CID to count. Without `cid` and `site`, the one in Referer."),
+  name: described("The name to count. Without `name`, `cid` and `site`, the one in Referer."),
+  at: described("The page's URL, up to its CID or name. Without it, Referer."),
+  ref: described("The page's referrer."),
   site: described("The id of the site to count."),
   path: described("The site's page. Without it, the path of Referer."),
 });
 
 type Target = Partial<v.InferOutput<typeof pixelQuery>>;
 
+/** Firefox, Safari and Brave cut a Referer for another site to its origin, whatever the page asks for. */
+function cutsReferer(headers: Headers): boolean {
+  if (headers.get("sec-fetch-site")?.startsWith("same-")) return false;
+  return !headers.get("user-agent")?.includes("Chrome/") || !!headers.get("sec-ch-ua")?.includes('"Brave"');
+}
+
+/** Undefined where `/` may stand for any page. */
+function pageInReferer(headers: Headers): string | undefined {
+  const url = URL.parse(headers.get("referer") ?? "");
+  const page = url ? url.pathname + url.search : undefined;
+  return page === "/" && cutsReferer(headers) ? undefined : page;
+}
+
 async function collect(call: Call, target: Target): Promise<Outcome> {
-  const { sites, collector, settings } = call.service;
+  const { headers } = call.request;
   const sender = senderOfCall(call);
-  const page = URL.parse(call.request.headers.get("referer") ?? "");
+  sender.at ??= headers.get("referer") ?? "";
   if (target.site === undefined) {
-    const cid = requireCid(target.cid ?? (page && cidInUrl(page)) ?? "");
-    return await collector.collect(cidCandidate({ cid }, sender, settings));
+    const place = target.cid === undefined ? placeOf(sender.at) : undefined;
+    const cid = target.cid === undefined ? place?.cid : requireCid(target.cid);
+    const name = target.name === undefined ? place?.name : requireName(target.name);
+    return await collectPing(call, { cid, name, ref: target.ref }, sender);
   }
-  const site = await sites.get(target.site);
+  const site = await call.service.sites.get(target.site);
   if (!site) return "unknown_site";
-  const pageView = target.path ?? (page ? page.pathname + page.search : undefined);
+  const pageView = target.path ?? pageInReferer(headers);
   const fields = new Map(pageView === undefined ? [] : [["pageView", pageView]]);
-  return await collector.collect(siteCandidate({ site, fields, isView: true, trusted: false }, sender, settings));
+  if (target.ref !== undefined) fields.set("referrer", target.ref);
+  return await collectSiteHit(call, { site, fields, isView: true, trusted: false }, sender);
 }
 
 /** Always the image, since a page must not show a broken one. The metrics tell what was dropped. */

@@ -6,8 +6,10 @@ import { emailRoutes } from "./emails.ts";
 import { snippetRoute, trackerRoute } from "./embeds.ts";
 import { keyRoutes } from "./keys.ts";
 import { memberRoutes } from "./members.ts";
+import { nameStatsRoutes } from "./name_stats.ts";
 import { operationRoutes } from "./operations.ts";
 import { pixelRoute } from "./pixel.ts";
+import { refusedHostsRoute } from "./refused_hosts.ts";
 import { siteHitRoutes } from "./site_hits.ts";
 import { siteStatsRoutes } from "./site_stats.ts";
 import { siteRoutes } from "./sites.ts";
@@ -17,6 +19,7 @@ const routesOfSites = [
   ...siteHitRoutes,
   ...siteStatsRoutes,
   ...siteRoutes,
+  refusedHostsRoute,
   ...memberRoutes,
   ...emailRoutes,
   trackerRoute,
@@ -25,6 +28,7 @@ const routesOfSites = [
 export const API_ROUTES: readonly Route[] = [
   trackRoute,
   ...cidStatsRoutes,
+  ...nameStatsRoutes,
   pixelRoute,
   snippetRoute,
   ...routesOfSites,

@@ -1,12 +1,14 @@
 import * as v from "valibot";
-import { siteCandidate } from "../../lib/collect/candidate.ts";
+import { canonicalCid } from "../../lib/cid.ts";
 import { fieldsOf } from "../../lib/collect/fields.ts";
+import { canonicalName } from "../../lib/name.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { includesRole } from "../../lib/sites/site.ts";
 import { param } from "../http/call.ts";
 import { bearerOf } from "../http/credentials.ts";
 import { type Route, route } from "../http/route.ts";
-import { acknowledge, door, senderOfCall } from "./door.ts";
+import { collectSiteHit, namedSender, senderOfCall } from "./collect.ts";
+import { acknowledge, door } from "./door.ts";
 
 // Valibot's objects and records leave out a key such as `constructor`, which is a category like any other.
 const hit = v.pipe(
@@ -15,7 +17,7 @@ const hit = v.pipe(
     type: "object",
     description: "Each key is a category. Without `pageView` the hit is an event.",
     properties: { pageView: { type: "string" }, referrer: { type: "string" } },
-    additionalProperties: { type: ["string", "number", "boolean", "null"] },
+    additionalProperties: { type: ["string", "number", "boolean", "array", "object", "null"] },
   }),
   v.transform((body) => fieldsOf(body as object)),
 );
@@ -27,27 +29,26 @@ export const siteHitRoutes: Route[] = (["POST", "PUT"] as const).map((method) =>
     access: "anyone",
     body: hit,
     doc: {
-      summary: "Count a site's view or event. A writer's credentials skip the host check, bot filter and rate limit",
+      summary: "Count a site's view or event. A writer's credentials skip the filters and the rate limit, " +
+        "and let X-Visitor-Address and X-Visitor-Agent name the visitor",
       answers: {
-        204: "Counted and committed; or the user agent is a bot's, and nothing is counted.",
+        204: "Counted and committed; or the user agent is a bot's or the referrer is spam, and nothing is counted.",
         401: "The hit has credentials, and they are bad.",
         403: "Origin or Referer names a host, and neither is the site's or an allowed gateway.",
         404: "There is no such site.",
-        429: "The address is over its rate limit.",
+        429: "The visitor or their address is over its rate limit.",
       },
     },
     async handle(call, { body: fields }): Promise<Response> {
-      const { sites, collector, settings } = call.service;
       const caller = await bearerOf(call);
-      const site = await sites.get(param(call, "id"));
+      const site = await call.service.sites.get(param(call, "id"));
       if (!site) return acknowledge(call, "unknown_site");
-      const hit = {
-        site,
-        fields,
-        isView: fields.has("pageView"),
-        trusted: includesRole(effectiveRole(site, caller?.userId), "writer"),
-      };
-      return acknowledge(call, await collector.collect(siteCandidate(hit, senderOfCall(call), settings)));
+      const trusted = includesRole(effectiveRole(site, caller?.userId), "writer");
+      const sender = trusted ? namedSender(call) : senderOfCall(call);
+      const query = call.url.searchParams;
+      const content = { cid: canonicalCid(query.get("cid") ?? ""), name: canonicalName(query.get("name") ?? "") };
+      const hit = { site, fields, isView: fields.has("pageView"), trusted, content };
+      return acknowledge(call, await collectSiteHit(call, hit, sender));
     },
   }))
 );

@@ -1,12 +1,14 @@
 import * as v from "valibot";
 import { requireCid } from "../../lib/cid.ts";
-import { cidCandidate } from "../../lib/collect/candidate.ts";
+import { canonicalName, requireName } from "../../lib/name.ts";
 import { type Route, route } from "../http/route.ts";
-import { acknowledge, door, senderOfCall } from "./door.ts";
+import { collectPing, senderOfCall } from "./collect.ts";
+import { acknowledge, door } from "./door.ts";
 
 const ping = v.object({
   event: v.literal("pageview"),
-  cid: v.pipe(v.string(), v.description("The page's CID, in any spelling.")),
+  cid: v.optional(v.pipe(v.string(), v.description("The page's CID, in any spelling."))),
+  name: v.optional(v.pipe(v.unknown(), v.description("The page's IPNS key, or its DNSLink or ENS name."))),
   ref: v.optional(v.pipe(v.unknown(), v.description("The page's referrer. One that makes no sense is ignored."))),
 });
 
@@ -17,16 +19,20 @@ export const trackRoute: Route = door(route({
   body: ping,
   maxBodyBytes: 4096,
   doc: {
-    summary: "Count a view of a CID",
+    summary: "Count a view of a CID, of a name, or of both. With `?at=` and the page's URL, on any gateway",
     answers: {
-      204: "Counted and committed; or the user agent is a bot's, and nothing is counted.",
+      204: "Counted and committed; or the user agent is a bot's or the referrer is spam, and nothing is counted.",
       403: "Origin or Referer names a host, and neither names an allowed gateway.",
-      429: "The address is over its rate limit, or has introduced too many new CIDs.",
+      429: "The address is over its rate limit, or has introduced too many new CIDs and names.",
     },
   },
   async handle(call, { body }): Promise<Response> {
-    const { collector, settings } = call.service;
-    const ping = { cid: requireCid(body.cid), ref: typeof body.ref === "string" ? body.ref : undefined };
-    return acknowledge(call, await collector.collect(cidCandidate(ping, senderOfCall(call), settings)));
+    const cid = body.cid ? requireCid(body.cid) : undefined;
+    // Beside a CID, a name that makes no sense does not cost the view.
+    const name = typeof body.name === "string" && body.name
+      ? (cid ? canonicalName : requireName)(body.name)
+      : undefined;
+    const ref = typeof body.ref === "string" ? body.ref : undefined;
+    return acknowledge(call, await collectPing(call, { cid, name, ref }, senderOfCall(call)));
   },
 }));

@@ -38,6 +38,7 @@ const LABELS: Record<string, string> = {
   name: "The name",
   url: "The address",
   origins: "Each other host",
+  pageParams: "Each page parameter",
   timeZone: "The time zone",
   email: "The email",
   address: "The email",

@@ -14,6 +14,7 @@ import { operatorUserRoutes } from "./operator_user.tsx";
 import { problemPage } from "./page.tsx";
 import { profileRoutes } from "./profile.tsx";
 import { providerRoutes } from "./provider.ts";
+import { allowHostRoute } from "./refused_hosts.ts";
 import { secondFactorRoutes } from "./second_factor.tsx";
 import { signInRoutes } from "./sign_in.tsx";
 import { siteDashboardRoute } from "./site_dashboard.tsx";
@@ -27,6 +28,7 @@ export const PAGE_ROUTES: readonly Route[] = [
   ...cidPageRoutes,
   siteDashboardRoute,
   ...siteSettingsRoutes,
+  allowHostRoute,
   ...profileRoutes,
   ...accountRoutes,
   ...secondFactorRoutes,

@@ -1,4 +1,3 @@
-import { trackerHtml } from "../../lib/embeds.ts";
 import { siteSource } from "../../lib/reports/source.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
@@ -6,8 +5,9 @@ import { includesRole, type Role, type Site } from "../../lib/sites/site.ts";
 import { baseUrl, type Call } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
 import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
-import { Copyable } from "./views/controls.tsx";
 import type { Frame } from "./views/dashboard.tsx";
+import { SiteEmbed } from "./views/embeds.tsx";
+import { RefusedHosts } from "./views/refused_hosts.tsx";
 
 function frameOf(call: Call, site: Site, role: Role | undefined): Frame {
   const url = URL.parse(site.url);
@@ -30,18 +30,16 @@ function frameOf(call: Call, site: Site, role: Role | undefined): Frame {
     firstSteps: role
       ? (
         <>
-          <p>
-            Paste this tag into the <code>{"<head>"}</code>{" "}
-            of every page, and open one. The first view shows here by itself.
-          </p>
-          <Copyable label="the tag" text={trackerHtml(baseUrl(call), site.id)} />
+          <SiteEmbed base={baseUrl(call)} site={site} gateways={call.service.settings} />
+          <p>Then open a page. Its view shows here by itself.</p>
         </>
       )
       : <p>The first view shows here by itself.</p>,
     footer: role && url && (
       <p>
         <a href={optOut("ignore")} rel="noreferrer">Leave my own visits out</a> in this browser, or{" "}
-        <a href={optOut("count")} rel="noreferrer">count them again</a>.
+        <a href={optOut("count")} rel="noreferrer">count them again</a>.{" "}
+        <a href={optOut("status")} rel="noreferrer">See which holds</a>.
       </p>
     ),
   };
@@ -53,7 +51,10 @@ export const siteDashboardRoute: Route = route({
   access: "viewer",
   query: dashboardQuery,
   async handle(call, { site, caller, query }): Promise<Response> {
-    const frame = frameOf(call, site, effectiveRole(site, caller?.userId));
+    const role = effectiveRole(site, caller?.userId);
+    const hosts = role ? await call.service.refusedHosts.of(site) : [];
+    const notices = <RefusedHosts siteId={site.id} hosts={hosts} isAdmin={includesRole(role, "admin")} />;
+    const frame = { ...frameOf(call, site, role), notices };
     return await dashboardPage(call, { source: await siteSource(call.service, site), frame, query, caller });
   },
 });

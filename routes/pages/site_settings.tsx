@@ -45,6 +45,7 @@ async function show(
     ...state,
     site,
     base: baseUrl(call),
+    gateways: service.settings,
     isOwner: effectiveRole(site, caller.userId) === "owner",
     sendsMail: service.mailer !== undefined,
     members: await membersOf(service.users, site),
@@ -82,6 +83,13 @@ function removal(
   });
 }
 
+const typedList = (list: v.GenericSchema): v.GenericSchema<unknown, string[]> =>
+  v.pipe(
+    v.optional(v.string(), ""),
+    v.transform((text): unknown => splitList(text)),
+    list as v.GenericSchema<unknown, string[]>,
+  );
+
 export const siteSettingsRoutes: Route[] = [
   pageRoute(PATH, "admin", show),
 
@@ -91,11 +99,8 @@ export const siteSettingsRoutes: Route[] = [
     fields: v.object({
       name: siteFields.name,
       url: v.optional(siteFields.url),
-      origins: v.pipe(
-        v.optional(v.string(), ""),
-        v.transform((text): unknown => splitList(text)),
-        siteFields.origins as v.GenericSchema<unknown, string[]>,
-      ),
+      origins: typedList(siteFields.origins),
+      pageParams: typedList(siteFields.pageParams),
       timeZone: v.optional(siteFields.timeZone, "UTC"),
       public: checkbox,
       visitLog: checkbox,

@@ -23,6 +23,10 @@ const API = {
   "GET /api/v1/stats/:cid": [anyone(200)],
   "GET /api/v1/stats/:cid/report": [anyone(200)],
   "GET /api/v1/badge/:cid.svg": [anyone(200)],
+  "GET /api/v1/names/:name": [anyone(200)],
+  "GET /api/v1/names/:name/report": [anyone(200)],
+  "GET /api/v1/names/:name/releases": [anyone(200)],
+  "GET /api/v1/names/:name/badge.svg": [anyone(200)],
   "GET /api/v1/pixel.gif": [anyone(200)],
   "GET /api/v1/snippet": [anyone(200)],
   "GET /api/v1/script.js": [anyone(200)],
@@ -51,6 +55,7 @@ const API = {
   "GET /api/v1/sites/:id/stats": [reader(200)],
   "GET /api/v1/sites/:id/report": [reader(200)],
   "GET /api/v1/sites/:id/badge.svg": [reader(200)],
+  "GET /api/v1/sites/:id/refused-hosts": [reader(200)],
   "GET /api/v1/sites/:id/visits": [reader(200)],
   "DELETE /api/v1/sites/:id/categories/:name": [admin(204)],
 };
@@ -60,6 +65,7 @@ const PAGES = {
   "GET /": [anyone(200)],
   "GET /cid": [anyone(400)],
   "GET /cid/:cids": [anyone(200)],
+  "GET /name/:name": [anyone(200)],
   "GET /assets/style.css": [anyone(200)],
   "GET /assets/icon.svg": [anyone(200)],
   "GET /assets/pages.js": [anyone(200)],
@@ -88,6 +94,7 @@ const PAGES = {
   "GET /sites/:id": [reader(200)],
   "GET /sites/:id/settings": [admin(200)],
   "POST /sites/:id/settings": [admin(303), { name: "y" }],
+  "POST /sites/:id/settings/hosts": [admin(303), { target: "localhost" }],
   "POST /sites/:id/settings/members": [admin(303), { member: "other", role: "reader" }],
   "POST /sites/:id/settings/members/remove": [admin(303), { target: "other" }],
   "POST /sites/:id/settings/invitations/remove": [admin(303), { target: "a@example.org" }],
@@ -139,7 +146,7 @@ for (const isPublic of [false, true]) {
         (site) => ({ ...site, members: CALLERS.slice(2).map((role) => [role, role]) }),
       );
       await app.hit(id, { pageView: "/", plan: "pro" });
-      const values = { id, cid: BAFY, cids: BAFY, userId: "other", address: "a@example.org" };
+      const values = { id, cid: BAFY, cids: BAFY, name: "zine.eth", userId: "other", address: "a@example.org" };
       const path = `${route.path.replace(/:(\w+)/g, (_, name) => values[name] ?? "nope")}?cids=${BAFY}`;
 
       const got = [];

@@ -15,6 +15,9 @@ export interface Frame {
   reportPath: string;
   /** How to get the first view. */
   firstSteps: ComponentChildren;
+  /** Cards that go above the figures, and below the breakdowns. */
+  notices?: ComponentChildren;
+  more?: ComponentChildren;
   footer: ComponentChildren;
 }
 
@@ -94,6 +97,7 @@ export function Dashboard(props: Props): JSX.Element {
         <div>{frame.heading}</div>
         {!isNew && <RangePicker {...props} />}
       </div>
+      <div class="notices">{frame.notices}</div>
       <section class="card panel" aria-label="Traffic">
         <div data-live={href({ ...range, part: "figures" })}>
           <Figures {...overview} />
@@ -123,6 +127,7 @@ export function Dashboard(props: Props): JSX.Element {
               : { href: href(range), text: "All breakdowns" }}
           />
         ))}
+        {frame.more}
       </div>
       <footer>
         {frame.footer}
@@ -130,7 +135,8 @@ export function Dashboard(props: Props): JSX.Element {
           Days end at midnight, {timeZone.replaceAll("_", " ")}. A visitor counts once a day.
           {breakdowns.some(([name]) => name === "country") && (
             <>
-              {" "}Countries are from data of the <a href="https://www.nro.net/">NRO</a>.
+              {" "}
+              <a href="https://db-ip.com/">IP Geolocation by DB-IP</a>.
             </>
           )}
         </p>

@@ -1,32 +1,36 @@
 import type { JSX } from "preact";
 import type { FormState } from "../form.ts";
 import { Card, Copyable, Outcome } from "./controls.tsx";
+import { type Gateways, WhereViewsCount } from "./embeds.tsx";
 
 export interface HomeProps extends FormState {
   base: string;
   script: string;
   scriptWithPixel: string;
+  gateways: Gateways;
 }
 
-export function Home({ base, script, scriptWithPixel, problem, typed }: HomeProps): JSX.Element {
+export function Home({ base, script, scriptWithPixel, gateways, problem, typed }: HomeProps): JSX.Element {
   return (
     <>
       <section class="hero">
         <h1>See who reads your page on IPFS</h1>
-        <p>Views and visitors for any CID. No account, no cookies, and nobody can be identified.</p>
+        <p>
+          Views and visitors for any CID, and for a name across all its releases. No account, no cookies, and nobody can
+          be identified.
+        </p>
         <form action="/cid" role="search">
           <input
             type="text"
             name="q"
             value={typed?.q}
             required
-            aria-label="CID or gateway link"
-            placeholder="CID or gateway link"
+            aria-label="CID, name or gateway link"
+            placeholder="CID, name or gateway link"
             autocomplete="off"
             autocapitalize="none"
             spellcheck={false}
           />
-          {typed?.with && <input type="hidden" name="with" value={typed.with} />}
           <button type="submit" class="primary">Show traffic</button>
         </form>
         <Outcome problem={problem} />
@@ -35,8 +39,10 @@ export function Home({ base, script, scriptWithPixel, problem, typed }: HomeProp
         <Card title="Count a page">
           <p>
             Paste this right after <code>{"<body>"}</code>{" "}
-            before you publish. It finds the page's CID by itself, and its pixel counts on gateways that block scripts.
+            before you publish. It finds the page's CID and name by itself, and its pixel counts on gateways that block
+            scripts.
           </p>
+          <WhereViewsCount gateways={gateways} />
           <Copyable label="the embed" text={scriptWithPixel} />
           <details>
             <summary>The script alone</summary>
@@ -48,6 +54,10 @@ export function Home({ base, script, scriptWithPixel, problem, typed }: HomeProp
             A badge for a README or another page. Put the CID in place of <code>YOUR_CID</code>.
           </p>
           <Copyable label="the badge" text={`![views](${base}/api/v1/badge/YOUR_CID.svg)`} />
+          <details>
+            <summary>For a name</summary>
+            <Copyable label="a name's badge" text={`![views](${base}/api/v1/names/YOUR_NAME/badge.svg)`} />
+          </details>
         </Card>
       </div>
     </>

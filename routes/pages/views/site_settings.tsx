@@ -1,16 +1,18 @@
 import type { JSX } from "preact";
 import { MAX_CUSTOM_CATEGORIES } from "../../../lib/categories.ts";
-import { sitePixelHtml, trackerHtml } from "../../../lib/embeds.ts";
+import { sitePixelHtml } from "../../../lib/embeds.ts";
 import type { Invitation } from "../../../lib/sites/invitations.ts";
 import type { Member } from "../../../lib/sites/members.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Site } from "../../../lib/sites/site.ts";
 import type { FormState } from "../form.ts";
 import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField, Title } from "./controls.tsx";
+import { type Gateways, SiteEmbed } from "./embeds.tsx";
 
 export interface SettingsProps extends FormState {
   site: Site;
   base: string;
+  gateways: Gateways;
   isOwner: boolean;
   isOperator: boolean;
   sendsMail: boolean;
@@ -40,6 +42,13 @@ function General({ site, typed }: SettingsProps): JSX.Element {
           value={sent ? sent.origins : site.origins.join(", ")}
           optional
           hint="Views also count on these, and on IPFS gateways. .example.org takes in all subdomains."
+        />
+        <Field
+          label="Page parameters"
+          name="pageParams"
+          value={sent ? sent.pageParams : site.pageParams.join(", ")}
+          optional
+          hint="Query parameters that make a page, such as p for /?p=12. After a change, paste the tag again."
         />
         <TimeZoneField value={sent ? sent.timeZone : site.timeZone} />
         <Checkbox
@@ -187,12 +196,9 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
         </Card>
       )}
       <Card title="Tag">
-        <p>
-          Paste it into the <code>{"<head>"}</code> of every page.
-        </p>
-        <Copyable label="the tag" text={trackerHtml(base, site.id)} />
+        <SiteEmbed base={base} site={site} gateways={props.gateways} />
         <details>
-          <summary>A pixel instead, for pages without scripts</summary>
+          <summary>The pixel alone, for pages that can have no script</summary>
           <Copyable label="the pixel" text={sitePixelHtml(base, site.id)} />
         </details>
         {site.public && (

@@ -17,7 +17,7 @@ test("the OpenAPI document has every route, with what its schemas ask for", asyn
   assert.equal(ids.size, API_ROUTES.length);
 
   const bodyOf = (path) => paths[path].post.requestBody.content["application/json"].schema;
-  assert.deepEqual(bodyOf("/api/v1/track").required, ["event", "cid"]);
+  assert.deepEqual(bodyOf("/api/v1/track").required, ["event"]);
   assert.deepEqual(bodyOf("/api/v1/sites").required, ["name", "url"]);
   assert.equal(bodyOf("/api/v1/sites/{id}/stats").type, "object");
   assert.deepEqual(paths["/api/v1/stats/{cid}/report"].get.parameters.map(({ name }) => name), [

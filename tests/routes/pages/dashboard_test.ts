@@ -32,7 +32,6 @@ test("a bad CID or range gets a page that says what is wrong", async () => {
     const [path, cause] of [
       ["/cid?q=hello", /"hello" has no whole CID/],
       [`/cid?q=${BAFY},${QM.slice(0, -1)}`, /has no whole CID/],
-      [`/cid?q=https://${BASE36}.ipns.dweb.link/`, /IPNS link/],
       ["/cid/nope", /"nope" is not a CID/],
       [`/cid/${BAFY}?startDate=2026-02-30`, /startDate must be a day that exists/],
       [`/cid/${BAFY}?startDate=2026-12-02&endDate=2026-12-01`, /endDate \(2026-12-01\) is before startDate/],

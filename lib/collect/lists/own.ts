@@ -1,0 +1,68 @@
+// What Matomo's lists lack. These are model-labelled, and go before theirs.
+
+/** As in sources.json: by channel, each source's name and its hosts or app ids. `{}` is any country's ending. */
+export const OWN_SOURCES = {
+  Search: { Yandex: "ya.ru", Marginalia: "marginalia-search.com search.marginalia.nu" },
+  Social: {
+    Reddit: "reddit.com redd.it com.reddit.frontpage",
+    LinkedIn: "com.linkedin.android",
+    Telegram: "t.me telegram.org",
+    WhatsApp: "whatsapp.com wa.me com.whatsapp",
+    Slack: "slack.com com.slack",
+    Lobsters: "lobste.rs",
+    Farcaster: "farcaster.xyz warpcast.com",
+    Twitter: "com.twitter.android",
+    YouTube: "com.google.android.youtube",
+  },
+  Email: {
+    Gmail: "mail.google.com com.google.android.gm",
+    Outlook: "outlook.live.com outlook.office.com outlook.office365.com com.microsoft.office.outlook",
+    "Yahoo! Mail": "mail.yahoo.com mail.yahoo.{}",
+    "Proton Mail": "mail.proton.me",
+    Fastmail: "app.fastmail.com",
+    "Yandex Mail": "mail.yandex.com mail.yandex.{}",
+  },
+  Paid: { "Google Ads": "googleadservices.com googlesyndication.com doubleclick.net syndicatedsearch.goog" },
+};
+
+/** Each subdomain is another author's, though the public suffix list does not say so. */
+export const AUTHOR_PLATFORMS: ReadonlySet<string> = new Set([
+  "substack.com",
+  "medium.com",
+  "wordpress.com",
+  "ghost.io",
+  "beehiiv.com",
+  "hashnode.dev",
+  "bearblog.dev",
+  "micro.blog",
+  "mirror.xyz",
+  "neocities.org",
+  "itch.io",
+]);
+
+/** A reader goes to these to sign in or to pay, and comes back. They are written as in `ALLOWED_GATEWAYS`. */
+export const DETOURS: readonly string[] = [
+  "accounts.google.com",
+  "accounts.youtube.com",
+  "pay.google.com",
+  "appleid.apple.com",
+  "login.microsoftonline.com",
+  "login.live.com",
+  "login.yahoo.com",
+  ".b2clogin.com",
+  ".auth0.com",
+  ".okta.com",
+  ".amazoncognito.com",
+  "checkout.stripe.com",
+  "billing.stripe.com",
+  "buy.stripe.com",
+  "hooks.stripe.com",
+  ".paypal.com",
+  ".klarna.com",
+  ".adyen.com",
+  ".mollie.com",
+  "checkout.paddle.com",
+  "checkout.shopify.com",
+  "pay.amazon.com",
+  "commerce.coinbase.com",
+];

@@ -1,0 +1,64 @@
+// The categories that Pinstats derives from what a site's hit says.
+import { CAMPAIGN_CATEGORIES } from "../categories.ts";
+import { canonicalCid } from "../cid.ts";
+import { type HostRule, matchesAny } from "../net/hosts.ts";
+import { type Content, type Place, placeOf } from "../net/place.ts";
+import type { Site } from "../sites/site.ts";
+import { gatewayValue } from "./gateway.ts";
+import { type Page, pageValue, parsePage } from "./page.ts";
+import { isSameContent, isSameSite, parseReferrer, type Referrer } from "./referrer.ts";
+import type { Sender } from "./sender.ts";
+import { trafficOf } from "./sources.ts";
+
+type Values = Map<string, string | undefined>;
+
+interface View {
+  site: Site;
+  /** The site's own hosts. */
+  named: readonly HostRule[];
+  sender: Sender;
+  page: Page | undefined;
+  /** The gateway that it came through. */
+  place: Place | undefined;
+  content: Content | undefined;
+}
+
+function foreignReferrer(url: string | undefined, { named, sender }: View, content: Content): Referrer | undefined {
+  const referrer = url ? parseReferrer(url) : undefined;
+  if (!referrer || isSameContent(referrer, content) || isSameSite(referrer, named)) return undefined;
+  const isOnPagesHost = matchesAny(referrer.host, sender.hosts) || placeOf(sender.at ?? "")?.host === referrer.host;
+  return isOnPagesHost ? undefined : referrer;
+}
+
+function addSource(values: Values, { site, page }: View, referrer: Referrer | undefined): void {
+  const tag = (name: string): string | undefined => site.pageParams.includes(name) ? undefined : page?.query.get(name);
+  const setUnlessSent = (name: string, value: string | undefined): unknown =>
+    values.has(name) || values.set(name, value);
+  for (const name of CAMPAIGN_CATEGORIES) values.set(name, page?.query.get(name) ?? values.get(name));
+  const { source, channel } = trafficOf({
+    source: values.get("utm_source") || (tag("ref") ?? tag("source")),
+    medium: values.get("utm_medium"),
+    campaign: values.get("utm_campaign"),
+  }, referrer);
+  setUnlessSent("trafficSource", source);
+  setUnlessSent("trafficChannel", channel);
+  setUnlessSent("utm_content", tag("utm_content"));
+  setUnlessSent("utm_term", tag("utm_term"));
+}
+
+/** Turns the fields of a view into its values. Gives its referrer, unless that is the site itself. */
+export function addViewValues(values: Values, view: View): Referrer | undefined {
+  const { site, page, place, content } = view;
+  const cid = page?.cid ?? place?.cid ?? content?.cid ?? canonicalCid(values.get("cid") ?? "");
+  const referrer = foreignReferrer(values.get("referrer"), view, { cid, name: page?.name ?? place?.name });
+  values.set("pageView", page && pageValue(page, site.pageParams)).set("referrer", referrer?.domain).set("cid", cid);
+  if (place) values.set("gateway", gatewayValue(place));
+  addSource(values, view, referrer);
+  return referrer;
+}
+
+/** The `url` of the tracker's own events is spelled as a page is, so that it is one row on every gateway. */
+export function tidyLinkEvent(values: Values): void {
+  const [event, url] = [values.get("event"), values.get("url")];
+  if ((event === "Download" || event === "404") && url?.startsWith("/")) values.set("url", parsePage(url).path);
+}

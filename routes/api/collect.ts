@@ -1,0 +1,45 @@
+// The way from a request to the collector, which the beacons and the pixel share.
+import { cidCandidate, nameCandidate, type Ping, siteCandidate, type SiteHit } from "../../lib/collect/candidate.ts";
+import type { Outcome } from "../../lib/collect/collector.ts";
+import { isBot } from "../../lib/collect/filters.ts";
+import { type Sender, senderOf } from "../../lib/collect/sender.ts";
+import { parseAddress } from "../../lib/net/address.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { quote } from "../../lib/util/text.ts";
+import type { Call } from "../http/call.ts";
+
+export function senderOfCall({ peer, request, url, service }: Call): Sender {
+  service.drops.noteSender(peer, request.headers, service.settings.trustedProxies);
+  const sender = senderOf(peer, request.headers, service.settings.trustedProxies);
+  if (url.search === "") return sender;
+  sender.at = url.searchParams.get("at") ?? undefined;
+  sender.hasTouch = Number(url.searchParams.get("touch")) > 1;
+  return sender;
+}
+
+/** The visitor that a writer's server reports for. What it does not name is the server's own. */
+export function namedSender(call: Call): Sender {
+  const { headers } = call.request;
+  const sender = senderOfCall(call);
+  const named = headers.get("x-visitor-address");
+  const address = named === null ? sender.address : parseAddress(named);
+  if (!address) throw new Problem(400, `X-Visitor-Address must be one IP address, and is ${quote(named ?? "")}.`);
+  return { ...sender, address, userAgent: headers.get("x-visitor-agent") ?? sender.userAgent };
+}
+
+/** A view that counts for one of a CID and a name is counted: sent again, it would count there twice. */
+export function collectPing({ service: { collector, settings } }: Call, ping: Ping, sender: Sender): Promise<Outcome> {
+  const { cid, name, ref } = ping;
+  const ofCid = cid && collector.collect(cidCandidate({ cid, name, ref }, sender, settings));
+  const ofName = name && collector.collect(nameCandidate({ cid, name, ref }, sender, settings));
+  if (ofCid && ofName) return Promise.all([ofCid, ofName]).then(([a, b]) => b === "counted" ? b : a);
+  return ofCid || ofName || Promise.reject(new Problem(400, "cid is missing, and so is name."));
+}
+
+export async function collectSiteHit({ service }: Call, hit: SiteHit, sender: Sender): Promise<Outcome> {
+  const outcome = await service.collector.collect(siteCandidate(hit, sender, service.settings));
+  if (outcome === "foreign_host" && !isBot(sender.userAgent)) {
+    service.refusedHosts.note(hit.site.id, sender.hosts[0] ?? "");
+  }
+  return outcome;
+}

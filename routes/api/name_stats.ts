@@ -1,0 +1,69 @@
+import * as v from "valibot";
+import { CID_CATEGORIES } from "../../lib/categories.ts";
+import { requireName } from "../../lib/name.ts";
+import { MAX_RELEASES, releasesOf } from "../../lib/reports/releases.ts";
+import { nameSource } from "../../lib/reports/source.ts";
+import { nameSubject } from "../../lib/subject.ts";
+import * as answers from "../answers.ts";
+import { type Call, param } from "../http/call.ts";
+import { json } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
+import { knownCategories } from "./cid_stats.ts";
+import { BADGE_ANSWER, badgeQuery, badgeResponse, REPORT_ANSWER, reportQuery, reportResponse } from "./reports.ts";
+
+const NO_NAME = "That is no name.";
+
+const date = v.pipe(v.string(), v.isoDate());
+const releases = v.array(
+  v.strictObject({ cid: v.string(), firstViewed: date, lastViewed: date, pageviews: answers.totals.entries.pageviews }),
+);
+
+const nameOf = (call: Call): string => requireName(param(call, "name"));
+
+export const nameStatsRoutes: Route[] = [
+  route({
+    method: "GET",
+    path: "/api/v1/names/:name",
+    access: "anyone",
+    doc: {
+      summary: "The lifetime totals of an IPNS key, or of a DNSLink or ENS name",
+      answers: { 200: { description: "Zeros for a name that was never seen.", schema: answers.totals }, 400: NO_NAME },
+    },
+    handle: async (call) => json(await call.service.store.totals.read(nameSubject(nameOf(call)))),
+  }),
+
+  route({
+    method: "GET",
+    path: "/api/v1/names/:name/report",
+    access: "anyone",
+    query: reportQuery,
+    doc: {
+      summary: "Days and breakdowns of a name. Its category `cid` has its releases",
+      answers: { 200: REPORT_ANSWER },
+    },
+    handle(call, { query }): Promise<Response> {
+      const categories = knownCategories(query.categories, "a name", [...CID_CATEGORIES, "cid"]);
+      return reportResponse(call, nameSource(call.service, nameOf(call)), { ...query, categories });
+    },
+  }),
+
+  route({
+    method: "GET",
+    path: "/api/v1/names/:name/releases",
+    access: "anyone",
+    doc: {
+      summary: "The CIDs that were viewed through a name, with the days of their first and last views",
+      answers: { 200: { description: `Up to ${MAX_RELEASES}, the newest first.`, schema: releases }, 400: NO_NAME },
+    },
+    handle: async (call) => json(await releasesOf(call.service, nameOf(call))),
+  }),
+
+  route({
+    method: "GET",
+    path: "/api/v1/names/:name/badge.svg",
+    access: "anyone",
+    query: badgeQuery,
+    doc: { summary: "A name's badge", answers: { 200: BADGE_ANSWER } },
+    handle: (call, { query }) => badgeResponse(call, nameSubject(nameOf(call)), query),
+  }),
+];

@@ -1,0 +1,20 @@
+import * as v from "valibot";
+import { REFUSED_DAYS } from "../../lib/sites/refused_hosts.ts";
+import { json } from "../http/respond.ts";
+import { type Route, route } from "../http/route.ts";
+
+export const refusedHostsRoute: Route = route({
+  method: "GET",
+  path: "/api/v1/sites/:id/refused-hosts",
+  access: "reader",
+  doc: {
+    summary: `The hosts that the site's hits were refused on in the last ${REFUSED_DAYS} days`,
+    answers: {
+      200: {
+        description: "The most refused first. Add one to the site's `origins` to count it from then on.",
+        schema: v.array(v.strictObject({ host: v.string(), count: v.pipe(v.number(), v.integer()) })),
+      },
+    },
+  },
+  handle: async ({ service }, { site }) => json(await service.refusedHosts.of(site)),
+});

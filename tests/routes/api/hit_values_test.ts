@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import { countryDatabase } from "../../../lib/package_files.ts";
+import { openApp } from "../../support/app.ts";
+import { rows } from "../../support/client.ts";
+import { scratch } from "../../support/process.ts";
+import { BAFY, CHROME, IPHONE } from "../../support/samples.ts";
+import { test } from "../../support/test.ts";
+
+const OPEN = { AUTH: "off" };
+
+/** What one hit leaves in each of `categories`, on a new site. */
+async function valuesOf(app, body, categories, { site, query = "", ...options } = {}) {
+  const id = await app.createSite(site);
+  assert.equal(await app.status("POST", `/api/v1/sites/${id}/stats${query}`, { body, ...options }), 204);
+  const { breakdowns } = await app.siteReport(id, `categories=${categories}`);
+  return categories.map((category) => breakdowns[category]?.[0]?.value);
+}
+
+test("a page is one row in every spelling that a server treats alike", async () => {
+  await using app = await openApp(OPEN);
+  for (
+    const [page, ...spellings] of [
+      ["/a/b", "/a//b", "//a/b", "/a/./b", "/a/c/../b", "/%61/b", "/a/b/%69ndex.html", "/a/%2e/b/?"],
+      ["/a%2Fb", "/a%2fb", "/a%2Fb"],
+      ["/@ada,1+1", "/%40ada%2c1%2B1", "/@ada,1+1"],
+      ["/café/%FF", "/caf%C3%A9/%ff", "/cafe\u0301/%FF"],
+      ["/ipns/first-steps", "/ipns/first-steps/"],
+      ["/A", "/A"],
+    ]
+  ) for (const pageView of spellings) assert.deepEqual(await valuesOf(app, { pageView }, ["pageView"]), [page]);
+});
+
+test("a site's page parameters make a page, in one order, and no other is stored", async () => {
+  await using app = await openApp(OPEN);
+  const id = await app.createSite({ pageParams: ["t", "f"] });
+  const queries = ["t=1", "sid=secret&t=1", "t=1&f=", "t=2&f=a+b", "f=a%20b&t=2", "t=3%26f=4"];
+  for (const query of queries) await app.hit(id, { pageView: `/viewtopic.php?${query}` });
+  assert.deepEqual(rows(await app.siteReport(id), "pageView"), [
+    ["/viewtopic.php?t=1", 3],
+    ["/viewtopic.php?f=a b&t=2", 2],
+    ["/viewtopic.php?t=3%26f=4", 1],
+  ]);
+  assert.doesNotMatch((await app.dump(["site"])).join(), /secret/);
+});
+
+test("an event counts whatever its categories hold", async () => {
+  await using app = await openApp(OPEN);
+  const body = { event: "buy", items: ["a", 2], cart: { id: 1 }, lines: [{}], props: { plan: "pro", event: "no" } };
+  assert.deepEqual(await valuesOf(app, body, ["event", "items", "plan", "cart"]), ["buy", "a, 2", "pro", undefined]);
+  assert.deepEqual(await valuesOf(app, { event: "Download", url: `/ipfs/${BAFY}/a%20b.pdf` }, ["url"]), ["/a b.pdf"]);
+});
+
+test("an iPad, Brave and Yandex's app are told from what they pose as, and nobody's device is a bot", async () => {
+  await using app = await openApp(OPEN);
+  const mac =
+    "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.6 Safari/605.1.15";
+  const android = "Mozilla/5.0 (Linux; Android 13; K) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0";
+  for (
+    const [expected, agent, query, brands] of [
+      [["Safari", "macOS", "desktop"], mac, "?touch=0"],
+      [["Safari", "iOS", "tablet"], mac, "?touch=5"],
+      [["Chrome", "Windows", "desktop"], CHROME, "?touch=10"],
+      [["Brave", "Windows", "desktop"], CHROME, "", '"Brave";v="141", "Chromium";v="141"'],
+      [
+        ["Yandex Browser", "Android", "mobile"],
+        `${android} YaApp_Android/24.1 YaSearchBrowser/24.1 Mobile Safari/537.36`,
+      ],
+      [["Chrome", "Android", "tv"], `${android.replace("K)", "Smart TV Pro)")} Safari/537.36`],
+    ]
+  ) {
+    const options = { query, headers: { "user-agent": agent, "sec-ch-ua": brands } };
+    assert.deepEqual(await valuesOf(app, { pageView: "/" }, ["browser", "os", "device"], options), expected);
+  }
+  const headers = { "user-agent": "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)" };
+  await using closed = await openApp();
+  const { key } = await closed.account("ada@example.org");
+  const id = await closed.createSite({}, key);
+  await closed.hit(id, { pageView: "/" }, { ...key, headers });
+  assert.deepEqual(rows(await closed.siteReport(id, "", key), "device"), [["(none)", 1]]);
+});
+
+test("a writer's server names its visitors, and nobody else can", async () => {
+  await using app = await openApp();
+  const { key } = await app.account("ada@example.org");
+  const id = await app.createSite({}, key);
+  const report = (address, options) =>
+    app.hit(id, { pageView: "/" }, {
+      ...options,
+      headers: { "x-visitor-address": address, "x-visitor-agent": IPHONE },
+    });
+  for (const address of ["84.160.1.1", "::ffff:84.160.1.1", "84.160.1.2"]) await report(address, key);
+  for (const address of ["84.160.1.3", "nonsense"]) assert.equal(await report(address), 204);
+  assert.equal(await report("84.160.1.1, 10.0.0.1", key), 400);
+  const got = await app.siteReport(id, "", key);
+  assert.deepEqual([got.uniqueVisitors, rows(got, "country"), rows(got, "device")], [
+    3,
+    [["DE", 3], ["(none)", 2]],
+    [["mobile", 3], ["desktop", 2]],
+  ]);
+});
+
+test("COUNTRY_DB takes the place of the packaged file, and a wrong one stops the start", async () => {
+  const ipv4Only = new URL("dbip-country-ipv4.mmdb", countryDatabase).pathname;
+  await using packaged = await openApp(OPEN);
+  await using own = await openApp({ ...OPEN, COUNTRY_DB: decodeURI(ipv4Only) });
+  const countries = (app) =>
+    Promise.all(["84.160.1.1", "2a01:598::1"].map((from) => valuesOf(app, { pageView: "/" }, ["country"], { from })));
+  assert.deepEqual([await countries(packaged), await countries(own)], [[["DE"], ["DE"]], [["DE"], ["(none)"]]]);
+
+  using folder = scratch();
+  await Deno.writeTextFile(`${folder.path}/text.mmdb`, "1.0.0.0,1.0.0.255,AU");
+  for (const name of ["text.mmdb", "missing.mmdb"]) {
+    await assert.rejects(openApp({ COUNTRY_DB: `${folder.path}/${name}` }), /COUNTRY_DB: cannot read/);
+  }
+});
