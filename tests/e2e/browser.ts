@@ -4,13 +4,18 @@ import { chromium } from "playwright-core";
 import { CHROME } from "../support/samples.ts";
 import { program } from "./programs.ts";
 
+/** Hosts that lead to loopback in the tests' browsers. */
+const TEST_HOSTS = ["localhost", "*.localhost", "*.test", "*.example.com", "*.example.org", "*.eth.limo"];
+
 /** Chromium reaches loopback alone, with a person's user agent in place of its headless one. */
 export const CHROMIUM_FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
   "--disable-quic",
-  "--host-resolver-rules=MAP *.localhost 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  `--host-resolver-rules=${
+    TEST_HOSTS.map((host) => `MAP ${host} 127.0.0.1,`).join("")
+  }MAP * ~NOTFOUND,EXCLUDE 127.0.0.1`,
   `--user-agent=${CHROME}`,
 ];
 
@@ -55,12 +60,16 @@ export async function assertUsable(page) {
   await page.setViewportSize(size);
 }
 
-/** Serves pages on loopback. `pages` maps a path to HTML, or to `[html, headers]`; `*` takes any other path. */
+/**
+ * Serves pages on loopback. `pages` maps a path to HTML, to `[html, headers, status]`, or to a function
+ * that gives one of those; `*` takes any other path.
+ */
 export function servePages(pages) {
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
-    const [html, headers] = [pages[new URL(request.url).pathname] ?? pages["*"]].flat();
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    const page = pages[new URL(request.url).pathname] ?? pages["*"];
+    const [html, headers, status = html ? 200 : 204] = [typeof page === "function" ? await page(request) : page].flat();
     return new Response(html ?? null, {
-      status: html ? 200 : 204,
+      status,
       headers: { "content-type": "text/html; charset=utf-8", ...headers },
     });
   });

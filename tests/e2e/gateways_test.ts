@@ -1,142 +1,106 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
-import { rows, totals } from "../support/client.ts";
-import { scratch, startServer, until } from "../support/process.ts";
-import { cidOf } from "../support/samples.ts";
+import { canonicalCid } from "../../lib/cid.ts";
+import { siteEmbedHtml } from "../../lib/embeds.ts";
+import { rows } from "../support/client.ts";
+import { scratch, startServer } from "../support/process.ts";
 import { test } from "../support/test.ts";
-import { launch, servePages } from "./browser.ts";
-import { startKubo } from "./services.ts";
+import { servePages } from "./browser.ts";
+import { arrive, ENGINES, settles, TRACKER_QUIET } from "./engines.ts";
+import { startKubo } from "./kubo.ts";
 
-const pageWith = (embed, head = "") =>
-  `<!doctype html><head><title>${crypto.randomUUID()}</title>${head}</head><body>${embed}<p>Hello</p>`;
+const pageWith = (embed) =>
+  `<!doctype html><head><title>${crypto.randomUUID()}</title></head><body>${embed}<p>Hello</p>`;
 
-test("the embeds in Chromium, on IPFS gateways", async (t) => {
-  using folder = scratch();
-  await using server = await startServer({
-    KV_PATH: `${folder.path}/kv.db`,
-    ALLOWED_GATEWAYS: ".ipfs.localhost,127.0.0.1,localhost",
-  });
-  await using kubo = await startKubo();
-  await using browser = await launch();
-  const pages = {};
-  await using web = servePages(pages);
-  const [script, embed] = [await server.read("/api/v1/snippet"), await server.read("/api/v1/snippet?pixel=1")];
+/** The embed of format 1's release, as pages have it for good. */
+const RELEASED = Deno.readTextFileSync(new URL("../fixtures/released_embed.txt", import.meta.url));
 
-  /** Waits for the views, and then a little for any that should not come. */
-  async function assertViews(cid, views) {
-    await until(`${views} views`, async () => (await server.stats(cid)).pageviews >= views, 10);
-    await sleep(400);
-    assert.equal((await server.stats(cid)).pageviews, views);
-  }
-  const doors = (page) =>
-    page.fetched.filter((request) => request.url().startsWith(server.url)).map((request) => request.resourceType());
-  const onPathGateway = (cid) => `http://127.0.0.1:${kubo.port}/ipfs/${cid}/`;
+/** Sends what the script in fxfiles-analytics' README sends: a `text/plain` blob, with no `at`. */
+const FXFILES = `<script>navigator.sendBeacon("SERVICE/api/v1/track", new Blob([JSON.stringify({
+  cid: /(Qm|bafy)\\w+/.exec(location.href)[0], event: "pageview", ref: document.referrer })], { type: "text/plain" }))</script>`;
 
-  for (const [name, html] of [["script", script], ["script with its pixel", embed]]) {
-    await t.step(`the ${name} counts once on Kubo's subdomain gateway and once on its path gateway`, async () => {
-      const qm = await kubo.add(pageWith(html));
-      assert.match(qm, /^Qm/);
-      const page = await browser.open();
-      await page.goto(`http://localhost:${kubo.port}/ipfs/${qm}/`, { referer: "http://news.example.com/" });
-      assert.match(page.url(), /^http:\/\/bafy\w+\.ipfs\.localhost/);
-      await assertViews(qm, 1);
-      await page.goto(onPathGateway(qm));
-      await assertViews(qm, 2);
-      const report = await server.report(qm);
-      assert.deepEqual([await server.stats(qm), doors(page), page.errors.filter((error) => !error.includes("404"))], [
-        totals(2, 1),
-        ["ping", "ping"],
-        [],
-      ]);
-      assert.deepEqual([rows(report, "gateway"), rows(report, "referrer")], [
-        [["127.0.0.1", 1], ["ipfs.localhost", 1]],
-        [["(none)", 1], ["example.com", 1]],
-      ]);
-    });
-  }
+for (const [engine, launch] of ENGINES) {
+  test(`a page on Kubo in ${engine}, with default settings`, async (t) => {
+    using folder = scratch();
+    await using server = await startServer({ KV_PATH: `${folder.path}/kv.db`, AUTH: "off" });
+    await using kubo = await startKubo();
+    await using browser = await launch();
+    await using web = servePages({ "*": "<title>Links</title>" });
+    const { key } = kubo;
+    const url = (host, path = "") => `http://${host}:${kubo.port}${path}/post/`;
+    const views = async (path) => (await server.read(`/api/v1/${path}`)).pageviews;
+    const embed = await server.read("/api/v1/snippet?pixel=1");
 
-  await t.step("/gateway/{cid}/ in a sandboxed frame", async () => {
-    const cid = await kubo.add(pageWith(embed));
-    pages[`/gateway/${cid}/`] = await (await fetch(onPathGateway(cid))).text();
-    pages["/frame"] = `<iframe sandbox="allow-scripts" src="/gateway/${cid}/"></iframe>`;
-    const page = await browser.open();
-    await page.goto(`${web.url}/frame`);
-    await assertViews(cid, 1);
-    assert.equal(await page.frames()[1].evaluate("origin"), "null");
-  });
-
-  for (const [name, broken] of [["is missing", "undefined"], ["refuses", "() => false"]]) {
-    await t.step(`the fetch fallback, where sendBeacon ${name}`, async () => {
-      const cid = await kubo.add(pageWith(embed, `<script>navigator.sendBeacon = ${broken}</script>`));
-      const page = await browser.open();
-      await page.goto(onPathGateway(cid));
-      await assertViews(cid, 1);
-      assert.deepEqual(doors(page), ["fetch"]);
-    });
-  }
-
-  await t.step("a no-referrer page", async () => {
-    const cid = await kubo.add(pageWith(embed, '<meta name="referrer" content="no-referrer">'));
-    await (await browser.open()).goto(onPathGateway(cid));
-    await assertViews(cid, 1);
-  });
-
-  await t.step("a policy that blocks scripts, with the embed pasted twice", async () => {
-    const cid = cidOf("blocked");
-    pages[`/ipfs/${cid}/`] = [pageWith(embed + embed), { "content-security-policy": "default-src 'self'; img-src *" }];
-    const page = await browser.open();
-    await page.goto(`${web.url}/ipfs/${cid}/`);
-    await assertViews(cid, 1);
-    assert.deepEqual(await page.evaluate("[document.images[0].naturalWidth, document.images[0].naturalHeight]"), [
-      1,
-      1,
-    ]);
-  });
-
-  await t.step("a browser with scripts off", async () => {
-    const cid = await kubo.add(pageWith(embed));
-    await (await browser.open({ javaScriptEnabled: false })).goto(onPathGateway(cid));
-    await assertViews(cid, 1);
-  });
-
-  await t.step("the embed pasted twice is one view, and Back from the back-forward cache is one more", async () => {
-    const cid = await kubo.add(
-      pageWith(
-        `${embed}${embed}<script>addEventListener("pageshow", (event) => event.persisted && console.log("restored"))</script>`,
-      ),
-    );
-    pages["/away"] = "<script>onload = () => setTimeout(() => history.back(), 300)</script>";
-    const page = await browser.open();
-    await page.goto(onPathGateway(cid));
-    await assertViews(cid, 1);
-    await page.evaluate(`location.href = "${web.url}/away"`);
-    await assertViews(cid, 2);
-    assert.equal(
-      page.fetched.filter((request) => request.url() === onPathGateway(cid)).length,
-      1,
-      "the page was not loaded again",
-    );
-  });
-
-  await t.step("away from a gateway it does nothing, and with the service down it throws nothing", async () => {
-    pages["/elsewhere"] = pageWith(embed);
-    pages[`/ipfs/${cidOf("down")}/`] = pageWith(
-      "<script>navigator.sendBeacon = () => { throw 1 }; fetch = () => { throw 2 }</script>" + script,
-    );
-    const page = await browser.open();
-    for (const path of ["/elsewhere", `/ipfs/${cidOf("down")}/`]) {
-      await page.goto(web.url + path, { waitUntil: "networkidle" });
+    /** Each with its gateway, and the name that it counts for. */
+    const addresses = (cid) => [
+      [url(`${cid}.ipfs.sub.test`), "ipfs.sub.test"],
+      [url("path.test", `/ipfs/${cid}`), "path.test"],
+      [url("127.0.0.1", `/ipfs/${cid}`), "127.0.0.1"],
+      [url("path.test", `/ipns/${key}`), "path.test", key],
+      [url(`${key}.ipns.sub.test`), "ipns.sub.test", key],
+      [url("docs.example.org"), "docs.example.org", "docs.example.org"],
+      [url("docs-example-org.ipns.sub.test"), "ipns.sub.test", "docs.example.org"],
+      [url("zine.eth.limo"), "eth.limo", "zine.eth"],
+    ];
+    async function release(html) {
+      const cid = canonicalCid(await kubo.add(pageWith(html)));
+      await kubo.publish(cid);
+      return cid;
     }
-    assert.deepEqual([doors(page), page.errors], [[], []]);
-  });
 
-  await t.step("a page on another origin reads the stats", async () => {
-    await server.ping(cidOf("read"));
-    const page = await browser.open();
-    await page.goto(`${web.url}/elsewhere`);
-    assert.deepEqual(
-      await page.evaluate(`fetch("${server.url}/api/v1/stats/${cidOf("read")}").then((response) => response.json())`),
-      totals(1, 1),
-    );
+    await t.step("the snippet counts once at each address, and a name has one history across releases", async () => {
+      const first = await release(embed);
+      const page = await browser.open();
+      const named = { [key]: 0, "docs.example.org": 0, "zine.eth": 0 };
+      const read = () =>
+        Promise.all([`stats/${first}`, ...Object.keys(named).map((name) => `names/${name}`)].map(views));
+      for (const [index, [address, gateway, name]] of addresses(first).entries()) {
+        await arrive(page, `http://news.example.com:${web.port}/`, address);
+        if (name) named[name]++;
+        await settles(read, [index + 1, ...Object.values(named)], 100);
+        assert.ok(rows(await server.report(first), "gateway").some(([value]) => value === gateway), address);
+      }
+      assert.deepEqual(rows(await server.report(first), "referrer"), [["example.com", 8]]);
+
+      const second = await release(embed);
+      await page.reload();
+      await settles(() => Promise.all([`stats/${first}`, `stats/${second}`, "names/zine.eth"].map(views)), [8, 1, 2]);
+      const releases = await server.read("/api/v1/names/zine.eth/releases");
+      assert.deepEqual(releases.map(({ cid }) => cid).sort(), [first, second].sort());
+      assert.deepEqual(rows(await server.report(second), "referrer"), [["(none)", 1]], "a reload has no referrer");
+    });
+
+    await t.step("a site's embed counts once at each address, as one page", async () => {
+      const id = await server.createSite({ url: "https://docs.example.org" });
+      const cid = await release(siteEmbedHtml(server.url, { id, pageParams: [] }));
+      const page = await browser.open();
+      for (const [index, [address]] of addresses(cid).entries()) {
+        await page.goto(address);
+        await settles(async () => (await server.siteReport(id)).pageviews, index + 1, 0);
+      }
+      await settles(async () => rows(await server.siteReport(id), "pageView"), [["/post", 8]], TRACKER_QUIET);
+      const report = await server.siteReport(id);
+      assert.deepEqual([rows(report, "cid"), rows(report, "gateway").map(([gateway]) => gateway)], [
+        [[cid, 7], ["(none)", 1]],
+        ["ipns.sub.test", "path.test", "(none)", "127.0.0.1", "eth.limo", "ipfs.sub.test"],
+      ]);
+    });
+
+    await t.step("with ipfs, a site's tag counts on any DNSLink domain, with its release", async () => {
+      const id = await server.createSite({ url: "https://example.net" });
+      const cid = await release(`<script async src="${server.url}/api/v1/script.js" siteId="${id}" ipfs></script>`);
+      await (await browser.open()).goto(url("docs.example.org"));
+      await settles(async () => rows(await server.siteReport(id), "cid"), [[cid, 1]]);
+    });
+
+    await t.step("published embeds count on the listed gateways, and on no other", async () => {
+      const page = await browser.open();
+      for (const old of [RELEASED, FXFILES]) {
+        const cid = await kubo.add(pageWith(old.replaceAll("SERVICE", server.url)));
+        for (const [host, expected] of [["localhost", 1], ["127.0.0.1", 2], ["path.test", 2]]) {
+          await page.goto(url(host, `/ipfs/${cid}`));
+          await settles(() => views(`stats/${cid}`), expected);
+        }
+      }
+    });
   });
-});
+}

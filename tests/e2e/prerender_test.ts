@@ -11,7 +11,6 @@ test("a prerendered page counts only when it is opened, with the snippet and wit
   using folder = scratch();
   await using server = await startServer({
     KV_PATH: `${folder.path}/kv.db`,
-    ALLOWED_GATEWAYS: "127.0.0.1",
     AUTH: "off",
   });
   const site = await server.createSite();

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 
 const SOURCES = {
   chromium: "Debian's chromium",
+  "firefox-esr": "Debian's firefox-esr",
   nginx: "Debian's nginx",
   shellcheck: "Debian's shellcheck",
   "systemd-analyze": "Debian's systemd",

@@ -1,6 +1,6 @@
 // Real servers for the tests, each on loopback and in a folder of its own.
 import { AwsClient } from "aws4fetch";
-import { freePort, mustRun, scratch, spawn, until } from "../support/process.ts";
+import { freePort, scratch, spawn, until } from "../support/process.ts";
 import { times } from "../support/samples.ts";
 import { program } from "./programs.ts";
 
@@ -15,25 +15,6 @@ function running(folder, process, extra) {
 }
 
 const answers = (url) => until(url, async () => (await (await fetch(url)).bytes(), true), 90);
-
-/** An offline Kubo node. `add` publishes a page, and gives its CID as `Qm…`. */
-export async function startKubo() {
-  const [folder, port] = [scratch(), freePort()];
-  const env = { IPFS_PATH: `${folder.path}/repo`, IPFS_TELEMETRY: "off" };
-  const ipfs = (...args) => mustRun(program("ipfs"), args, { env });
-  await ipfs("init", "--profile=test,autoconf-off");
-  await ipfs("config", "Addresses.Gateway", `/ip4/127.0.0.1/tcp/${port}`);
-  const daemon = spawn(program("ipfs"), ["daemon", "--offline"], { env });
-  await daemon.line(/Daemon is ready/);
-  return running(folder, () => daemon, {
-    port,
-    async add(html) {
-      const site = await Deno.makeTempDir({ dir: folder.path });
-      await Deno.writeTextFile(`${site}/index.html`, html);
-      return (await ipfs("add", "--recursive", "--quieter", "--cid-version=0", site)).trim();
-    },
-  });
-}
 
 /** Deno's KV Connect server. */
 export async function startDenokv() {

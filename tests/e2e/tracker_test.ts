@@ -1,113 +1,167 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
-import { rows } from "../support/client.ts";
-import { scratch, startServer, until } from "../support/process.ts";
+import { siteEmbedHtml, sitePixelHtml } from "../../lib/embeds.ts";
+import { until } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
 import { test } from "../support/test.ts";
-import { launch, servePages } from "./browser.ts";
+import { ENGINES } from "./engines.ts";
+import { startVisits } from "./tracked_site.ts";
 
-test("the tracker in Chromium", async (t) => {
-  using folder = scratch();
-  await using server = await startServer({ KV_PATH: `${folder.path}/kv.db`, AUTH: "off" });
-  await using browser = await launch();
-  const pages = {};
-  await using web = servePages(pages);
+const NONE = "(none)";
 
-  /** A new site whose every page is `html(tag)`, in a new browser profile. */
-  async function visit(path, html = (tag) => tag) {
-    const site = await server.createSite({ url: web.url });
-    pages["*"] = `<!doctype html><title>App</title>${
-      html(`<script async src="${server.url}/prod/v1/script.js" siteId="${site}"></script>`)
-    }`;
-    const page = await browser.open();
-    await page.goto(new URL(path, web.url).href);
-    const read = async (category) => rows(await server.siteReport(site, `categories=${category}`), category);
-    /** Waits for the rows, and then a little for any hit that should not come. */
-    const expect = async (expected, category = "pageView") => {
-      await until("the hits", async () => (assert.deepEqual(await read(category), expected), true), 10);
-      await sleep(300);
-      assert.deepEqual(await read(category), expected);
-    };
-    return { site, page, expect };
-  }
+for (const [engine, launch] of ENGINES) {
+  test(`the tracker in ${engine}`, async (t) => {
+    await using visits = await startVisits(launch);
+    const { server, visit } = visits;
+    const embedOf = (id, pageParams = []) => siteEmbedHtml(server.url, { id, pageParams });
 
-  await t.step("one navigation is one view, and a change of the query or the section is none", async () => {
-    const { page, expect } = await visit("/?token=secret&utm_source=news");
-    await expect([["/", 1]]);
-    await page.evaluate(
-      'history.replaceState({}, "", location.href); history.pushState({}, "", "/old"); history.replaceState({}, "", "/docs")',
-    );
-    await expect([["/", 1], ["/docs", 1]]);
-    await page.evaluate('history.pushState({}, "", "/docs/?page=2"); location.hash = "section"');
-    await expect([["/", 1], ["/docs", 1]]);
-    await page.evaluate("history.go(-3)");
-    await expect([["/", 2], ["/docs", 1]]);
+    for (const [api, first] of [["with", ""], ["without", "<script>navigation = undefined</script>"]]) {
+      await t.step(
+        `one navigation is one view, and a new query or section is none, ${api} the Navigation API`,
+        async () => {
+          const { page, expect } = await visit("/", (tag) => first + tag);
+          await page.evaluate(`(async () => {
+          for (const step of [
+            () => history.replaceState({}, "", location.href),
+            () => (history.pushState({}, "", "/old"), history.replaceState({}, "", "/docs")),
+            () => (history.pushState({}, "", "/docs/?page=2"), location.hash = "section"),
+            () => history.go(-3),
+          ]) await new Promise((resolve) => setTimeout(resolve, 50, step()));
+        })()`);
+          await expect({ pageView: { "/": 2, "/docs": 1 } });
+        },
+      );
+    }
 
-    const sent = page.fetched.filter((request) => request.url().endsWith("/stats"));
-    assert.deepEqual(sent.map((request) => request.method()), ["POST", "POST", "POST"]);
-    assert.ok(sent[0].postData().includes("news") && !sent[0].postData().includes("secret"));
-    assert.deepEqual([
-      await page.context().cookies(),
-      await page.evaluate("localStorage.length + sessionStorage.length"),
-      page.errors,
-    ], [[], 0, []]);
+    await t.step("a router on the Navigation API", async () => {
+      const router = '<script>navigation.addEventListener("navigate", (event) => event.intercept())</script>';
+      const { page, expect } = await visit("/", (tag) => `${router}${tag}<a href="/a">A</a>`);
+      await page.click("a");
+      await page.evaluate('setTimeout(() => navigation.navigate("/b"), 50), 0');
+      await expect({ pageView: { "/": 1, "/a": 1, "/b": 1 } });
+    });
+
+    await t.step("of the query only the campaign and params leave the browser, and nothing is stored", async () => {
+      const spy = "<script>sent = []; send = navigator.sendBeacon.bind(navigator);" +
+        "navigator.sendBeacon = (...call) => (sent.push(call.join()), send(...call))</script>";
+      const { page, expect } = await visit(
+        "/topic?t=1&token=secret&utm_source=news#/?code=secret&utm_medium=mail",
+        (_, id) => spy + embedOf(id, ["t"]),
+        { fields: { pageParams: ["t"] } },
+      );
+      await page.evaluate('history.pushState({}, "", "/topic?t=2&token=secret")');
+      await expect({
+        pageView: { "/topic?t=1": 1, "/topic?t=2": 1 },
+        utm_source: { news: 1, [NONE]: 1 },
+        utm_medium: { mail: 1, [NONE]: 1 },
+      });
+      assert.deepEqual(
+        await page.evaluate('[sent.length, sent.join().includes("secret"), document.cookie, localStorage.length]'),
+        [2, false, "", 0],
+      );
+      assert.deepEqual(page.errors, []);
+    });
+
+    await t.step("a reload and Back are views, and bring no referrer or campaign again", async () => {
+      const pages = { "/away": "<script>onload = () => setTimeout(() => history.back(), 300)</script>" };
+      const { page, expect } = await visit("/a?utm_campaign=launch", undefined, { pages });
+      await page.reload();
+      await page.evaluate('setTimeout(() => location.href = "/away"), 0');
+      await expect({ referrer: { "example.com": 1, [NONE]: 2 }, utm_campaign: { launch: 1, [NONE]: 2 } });
+    });
+
+    await t.step("one who leaves before the page has loaded counts, with a tag that has no attributes", async () => {
+      const { expect } = await visit(
+        "/a",
+        (_, id) =>
+          `<script src="${server.url}/api/v1/script.js?siteId=${id}"></script><script>location = "/links"</script>`,
+      );
+      await expect({ pageView: { "/a": 1 }, referrer: { "example.com": 1 } });
+    });
+
+    await t.step("a route in the hash is the page, and a gateway's CID is the release", async () => {
+      const { page, expect } = await visit(`http://${BAFY}.ipfs.localhost:PORT/#/docs/a?utm_campaign=launch`);
+      await page.evaluate('location.hash = "/docs/b"');
+      await expect({
+        pageView: { "/docs/a": 1, "/docs/b": 1 },
+        cid: { [BAFY]: 2 },
+        utm_campaign: { launch: 1, [NONE]: 1 },
+      });
+    });
+
+    await t.step("a tag that is there twice counts once, also the events sent before it has loaded", async () => {
+      const stub =
+        '<script>window.pinstats = (...call) => (pinstats.q ??= []).push(call); pinstats("early", { plan: "a" })</script>';
+      const { page, expect } = await visit("/", (tag) => stub + tag + tag);
+      await page.evaluate(
+        'pinstats("upgrade", { props: { plan: "b" } }); pinstats({ plan: "c" }); pinstats({ event: "buy", items: ["x"] })',
+      );
+      await expect({
+        pageView: { "/": 1 },
+        event: { early: 1, upgrade: 1, buy: 1 },
+        plan: { a: 1, b: 1, c: 1 },
+        items: { x: 1 },
+      });
+    });
+
+    await t.step("the embed reports outbound links, downloads and a 404, and the bare tag does not", async () => {
+      const links = `<body onclick="return false"><a href="/inside">In</a> <a href="mailto:a@example.org">Mail</a>
+        <a href="/a.PDF?key=secret">File</a> <a href="https://example.com/b?key=secret"><b>Out</b></a>`;
+      const auto = await visit("/gone", (_, id) => [links + embedOf(id), {}, 404]);
+      for (const index of [1, 2, 3, 4]) await auto.page.click(`a:nth-of-type(${index})`);
+      await auto.expect({
+        event: { 404: 1, Download: 1, "Outbound link": 1 },
+        url: { "/gone": 1, "/a.PDF": 1, "example.com/b": 1 },
+      });
+      const bare = await visit("/gone", (tag) => [links + tag, {}, 404]);
+      await bare.page.click("b");
+      await bare.expect({ pageView: { "/gone": 1 }, event: {} });
+    });
+
+    await t.step("the embed is one view with scripts, with scripts blocked, and with scripts off", async () => {
+      const shown = await visit("/a", (_, id) => `<style>img { display: block !important }</style>${embedOf(id)}`);
+      await shown.expect({ pageView: { "/a": 1 }, referrer: { "example.com": 1 } });
+
+      const byPixel = { pageView: { [engine === "Firefox" ? NONE : "/a"]: 1 } };
+      const policy = { "content-security-policy": "default-src 'self'; img-src *" };
+      await using plain = await launch({ javaScriptEnabled: false });
+      await (await visit("/a", (_, id) => [embedOf(id), policy], { isTyped: true })).expect(byPixel);
+      await (await visit("/a", (_, id) => embedOf(id), {
+        open: () => plain.open({ javaScriptEnabled: false }),
+        isTyped: true,
+      })).expect(byPixel);
+    });
+
+    await t.step("a tag beside the pixel alone is one view", async () => {
+      const { page, expect } = await visit(
+        "/a",
+        (tag, id) => tag + sitePixelHtml(server.url, id).replace("?", "?path=/a&"),
+      );
+      await page.evaluate('history.pushState({}, "", "/b")');
+      await expect({ pageView: { "/a": 1, "/b": 1 } });
+    });
+
+    await t.step("a sandboxed frame, where localStorage throws, is counted", async () => {
+      const pages = { "/frame": '<iframe sandbox="allow-scripts" src="/inside"></iframe>' };
+      await (await visit("/frame", undefined, { pages })).expect({ pageView: { "/inside": 1 } });
+    });
+
+    await t.step("the dashboard's links leave the owner out and in again, though a router drops the hash", async () => {
+      const router = '<script>history.replaceState(0, "", location.pathname)</script>';
+      const { site, page, web, expect } = await visit("/", (tag) => router + tag);
+      const messages = [];
+      page.on("dialog", (dialog) => (messages.push(dialog.message()), dialog.accept()));
+      async function follow(what) {
+        await page.goto(`${server.url}/sites/${site}`);
+        await Promise.all([page.waitForNavigation(), page.click(`a[href$="#pinstats-${what}"]`)]);
+        return await until("the message", () => messages.pop());
+      }
+      assert.match(await follow("ignore"), /no longer counted/);
+      assert.match(await follow("status"), /no longer counted/);
+      await page.goto(`${web.url}/other`);
+      await page.evaluate('pinstats("click")');
+      await expect({ pageView: { "/": 1 }, event: {} });
+      assert.match(await follow("count"), /again counted/);
+      await expect({ pageView: { "/": 2 } });
+    });
   });
-
-  await t.step("a route in the hash is the page, and a gateway's CID is the release", async () => {
-    const { page, expect } = await visit(`http://${BAFY}.ipfs.localhost:${web.port}/#/docs/a?utm_campaign=launch`);
-    await expect([["/docs/a", 1]]);
-    await page.evaluate('location.hash = "/docs/b"');
-    await expect([["/docs/a", 1], ["/docs/b", 1]]);
-    await expect([[BAFY, 2]], "cid");
-    await expect([["(none)", 1], ["launch", 1]], "utm_campaign");
-  });
-
-  await t.step("a tag that is on the page twice counts once, also the events sent before it has loaded", async () => {
-    const stub = '<script>window.pinstats = (...call) => (pinstats.q ??= []).push(call); pinstats("early")</script>';
-    const { page, expect } = await visit("/", (tag) => stub + tag + tag);
-    await page.evaluate('pinstats("late"); pinstats({ plan: "pro" })');
-    await expect([["early", 1], ["late", 1]], "event");
-    await expect([["pro", 1]], "plan");
-    await expect([["/", 1]]);
-  });
-
-  await t.step("Back from the back-forward cache is one more view", async () => {
-    pages["/away"] = "<script>onload = () => setTimeout(() => history.back(), 300)</script>";
-    const { page, expect } = await visit("/a");
-    await expect([["/a", 1]]);
-    await page.evaluate('location.href = "/away"');
-    await expect([["/a", 2]]);
-    assert.equal(
-      page.fetched.filter((request) => request.url() === `${web.url}/a`).length,
-      1,
-      "the page was not loaded again",
-    );
-  });
-
-  await t.step("a sandboxed frame, where localStorage throws, is counted", async () => {
-    pages["/frame"] = '<iframe sandbox="allow-scripts" src="/inside"></iframe>';
-    const { page, expect } = await visit("/frame");
-    await expect([["/inside", 1]]);
-    await assert.rejects(page.frames()[1].evaluate("localStorage.length"), /sandboxed/);
-  });
-
-  await t.step("the dashboard's links leave the owner's visits out, and take them in again", async () => {
-    const hashRouter =
-      '<script>if (/^#\\w/.test(location.hash)) history.replaceState(0, "", `#/${location.hash.slice(1)}`)</script>';
-    const { site, page, expect } = await visit("/", (tag) => hashRouter + tag);
-    await expect([["/", 1]]);
-    const follow = async (name) => {
-      await page.goto(`${server.url}/sites/${site}`);
-      const asked = page.waitForEvent("dialog").then((dialog) => dialog.accept().then(() => dialog.message()));
-      await page.getByRole("link", { name }).click();
-      return await asked;
-    };
-    assert.match(await follow("Leave my own visits out"), /no longer counted/);
-    await page.goto(`${web.url}/other`);
-    await page.evaluate('pinstats("click")');
-    await expect([["/", 1]]);
-    assert.match(await follow("count them again"), /again counted/);
-    await expect([["/", 2]]);
-    assert.equal(await page.evaluate("localStorage.length"), 0);
-  });
-});
+}
