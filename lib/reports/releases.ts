@@ -23,7 +23,7 @@ export async function releasesOf(
   const endDate = dayOf(clock(), "UTC");
   const range = { startDate: addDays(endDate, 1 - MAX_RANGE_DAYS), endDate };
   const releases = new Map<string, Release>();
-  for await (const { date, breakdowns } of history.read(nameSubject(name), range, ["cid"])) {
+  for await (const { date, breakdowns } of history.days(nameSubject(name), range, ["cid"])) {
     for (const [cid, count] of breakdowns.get("cid") ?? []) {
       if (cid === NONE || cid === OTHER) continue;
       const { firstViewed = date, pageviews = 0 } = releases.get(cid) ?? {};
