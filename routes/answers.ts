@@ -21,6 +21,37 @@ export const report = v.strictObject({
   breakdowns: v.record(v.string(), v.array(v.strictObject({ value: v.string(), count }))),
 });
 
+const figure = v.nullable(count);
+const figures = {
+  visitors: figure,
+  visits: figure,
+  pageviews: figure,
+  events: figure,
+  bounces: figure,
+  seconds: figure,
+  sum: v.nullable(v.number()),
+};
+
+export const query = v.strictObject({
+  totals: v.strictObject(figures),
+  series: v.optional(v.array(v.strictObject({ start: v.string(), ...figures }))),
+  breakdowns: v.record(v.string(), v.array(v.strictObject({ value: v.string(), ...figures }))),
+  funnel: v.optional(v.array(v.strictObject({ visitors: figure }))),
+  daysWithoutDetail: count,
+  daysWithPartialDetail: v.optional(count),
+});
+
+const present = v.array(v.strictObject({ value: v.string(), visitors: count }));
+
+export const live = v.strictObject({
+  visitors: count,
+  pages: present,
+  sources: present,
+  minutes: v.array(v.strictObject({ start: instant, pageviews: count })),
+});
+
+export const TOO_MANY_READS = "The caller's address has too many reads waiting.";
+
 export const statsByDate = v.record(
   v.string(),
   v.objectWithRest({ totalPageViews: count, uniqueVisitors: count }, v.record(v.string(), count)),
@@ -40,6 +71,8 @@ export const created = v.strictObject({ id: v.string() });
 
 export const sitesByRole = v.strictObject({ owner: texts, admin: texts, writer: texts, reader: texts });
 
+const filters = v.array(v.tupleWithRest([v.string(), v.string(), texts], v.literal("visit")));
+
 export const site = v.strictObject({
   id: v.string(),
   owner: v.nullable(v.string()),
@@ -56,7 +89,10 @@ export const site = v.strictObject({
   public: v.boolean(),
   visitLog: v.boolean(),
   detail: v.boolean(),
+  publicDetail: v.boolean(),
   pageParams: texts,
+  goals: v.array(v.strictObject({ name: v.string(), filters })),
+  funnels: v.array(v.strictObject({ name: v.string(), steps: filters })),
 });
 
 export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: instant });

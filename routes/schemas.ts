@@ -74,6 +74,7 @@ export const siteFields = {
   public: v.boolean(),
   visitLog: v.boolean(),
   detail: v.boolean(),
+  publicDetail: v.boolean(),
   pageParams: v.pipe(
     v.array(
       parsed("the name of a query parameter", (text) => /^[^\s\p{Cc},&=#?]{1,64}$/u.test(text) ? text : undefined),

@@ -1,5 +1,4 @@
 import { fromUtf8, HASHES } from "../detail/texts.ts";
-import { EVENTS, PAGEVIEWS } from "../detail/figures.ts";
 import { figuresAt } from "./known.ts";
 import type { Figures } from "./query.ts";
 import { type Ranking, Rows, type TopRow } from "./rows.ts";
@@ -15,7 +14,6 @@ export class Breakdown {
   readonly #ranking: Ranking;
   #top: TopRow[] = [];
   #known = 0;
-  #summedHits = 0;
 
   constructor(category: string, ranking: Ranking) {
     this.rows = new Rows(category, { from: 0, to: HASHES });
@@ -25,7 +23,7 @@ export class Breakdown {
 
   endPass(): void {
     if (!this.rows) return;
-    const { category, from, to, known, summedHits } = this.rows;
+    const { category, from, to, known } = this.rows;
     this.rows.addTop(this.#top);
     const top = this.rows.top(this.#ranking);
     if (!top) {
@@ -33,16 +31,11 @@ export class Breakdown {
       this.rows = new Rows(category, { from, to });
       return;
     }
-    [this.#top, this.#known, this.#summedHits] = [top, known, summedHits];
+    [this.#top, this.#known] = [top, known];
     this.rows = to < HASHES ? new Rows(category, { from: to, to: Math.min(HASHES, 2 * to - from) }) : undefined;
   }
 
   get list(): ({ value: string } & Figures)[] {
     return this.#top.map(({ value, figures }) => ({ value: fromUtf8(value), ...figuresAt(figures, 0, this.#known) }));
-  }
-
-  get unlisted(): number {
-    const listed = this.#top.reduce((hits, { figures }) => hits + figures[PAGEVIEWS]! + figures[EVENTS]!, 0);
-    return Math.max(0, this.#summedHits - listed);
   }
 }

@@ -7,6 +7,7 @@ import { countByHour, MAX_HOURS, PAGEVIEWS, ROW, totalsOf, VISITORS } from "../d
 import { hoursOf } from "../detail/hours.ts";
 import { openBlocks } from "../detail/open_blocks.ts";
 import { unpackHead } from "../detail/summary.ts";
+import { isSite } from "../subject.ts";
 import { pace } from "../util/pace.ts";
 import { Breakdown } from "./breakdown.ts";
 import type { DayNeeds, OpenedDay } from "./days.ts";
@@ -15,6 +16,7 @@ import { type Answer, DEFAULT_ROWS, type Query, type QuerySource } from "./query
 import type { Rows } from "./rows.ts";
 import { Scan } from "./scan.ts";
 import { Series } from "./series.ts";
+import { SummedLists } from "./summed_lists.ts";
 
 export interface CounterOptions {
   signal?: AbortSignal;
@@ -39,6 +41,7 @@ export class Counter {
   readonly #scan: Scan;
   readonly #series: Series | undefined;
   readonly #breakdowns: Map<string, Breakdown>;
+  readonly #summed: SummedLists | undefined;
   readonly #totals = new Float64Array(ROW);
   readonly #inDetail: number;
   readonly #isFiltered: boolean;
@@ -54,7 +57,9 @@ export class Counter {
     this.#scan = new Scan(query, options.signal);
     this.#series = interval && new Series(query, interval, source.timeZone);
     const listed = limit > 0 ? breakdowns : [];
-    this.#breakdowns = new Map(listed.map((category) => [category, new Breakdown(category, { limit, rankBy })]));
+    const fromSums = query.fromSums || !source.subjects.some(isSite);
+    this.#summed = fromSums ? new SummedLists(filters.length > 0 ? [] : listed, { limit, ...options }) : undefined;
+    this.#breakdowns = new Map((fromSums ? [] : listed).map((name) => [name, new Breakdown(name, { limit, rankBy })]));
     this.#inDetail = knownInDetail(query.sum !== undefined);
     this.#isFiltered = filters.length > 0;
   }
@@ -62,14 +67,14 @@ export class Counter {
   /** What the next pass reads, or undefined if the answer is whole. */
   get needs(): DayNeeds | undefined {
     const lists = this.#lists;
-    if (!this.#isFirstPass && lists.length === 0) return undefined;
-    const summed = this.#isFiltered ? [] : lists.map(({ rows }) => rows.category);
-    if (this.#query.fromSums) return { summed, detail: "none" };
+    const summed = this.#summed?.categories ?? (this.#isFiltered ? [] : lists.map(({ rows }) => rows.category));
+    if (!this.#isFirstPass && lists.length + summed.length === 0) return undefined;
+    if (this.#summed) return { summed, detail: "none" };
     return { summed, detail: this.#mustScan || lists.some(({ usesHeads }) => !usesHeads) ? "hits" : "index" };
   }
 
   async addDay(day: OpenedDay): Promise<void> {
-    const detail = this.#query.fromSums ? undefined : day.detail;
+    const detail = this.#summed ? undefined : day.detail;
     const count: DayCount = { totals: new Float64Array(ROW), known: 0, summed: new Set() };
     await pace(this.#options.signal);
     if (!this.#isFiltered && (!detail || detail.isPartial)) await this.#addSums(day, count);
@@ -90,6 +95,7 @@ export class Counter {
 
   endPass(): void {
     this.#isFirstPass = false;
+    this.#summed?.endPass();
     for (const breakdown of this.#breakdowns.values()) breakdown.endPass();
   }
 
@@ -103,7 +109,8 @@ export class Counter {
       totals: figuresAt(this.#totals, 0, known),
       series: this.#series?.list(known) ?? [],
       breakdowns: new Map([...this.#breakdowns].map(([category, { list }]) => [category, list])),
-      unlisted: new Map([...this.#breakdowns].map(([category, { unlisted }]) => [category, unlisted])),
+      unlisted: new Map(),
+      ...this.#summed?.lists,
       goals: (this.#query.goals ?? []).map((_, index) => figuresAt(goalFigures, index * ROW, ofDetail)),
       funnels: reached.map((steps) => steps.map((visitors) => ({ visitors: hasDetail ? visitors : null }))),
       daysWithoutDetail: without,
@@ -120,6 +127,7 @@ export class Counter {
   }
 
   async #addSums(day: OpenedDay, count: DayCount): Promise<void> {
+    await this.#summed?.addDay(day);
     for (const { rows } of this.#lists) {
       const values = day.breakdowns.get(rows.category);
       if (!values?.length) continue;

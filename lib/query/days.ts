@@ -1,13 +1,19 @@
 // Reads the days of a query, some ahead of the one that is being counted.
 import { ClosedFile } from "../detail/closed_file.ts";
 import { DayChanged, type DayDetail } from "../detail/day_detail.ts";
-import { isSite, type Subject, type Totals } from "../subject.ts";
+import type { Subject, Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 
 /** What an import of sums may know beside views. */
 export type VisitSums = Partial<Record<"visits" | "bounces" | "seconds", number>>;
 
-export type SummedValue = readonly [value: string, count: number, more?: VisitSums & { visitors?: number }];
+/** `weight` is that of `TopValues`. */
+export type SummedValue = readonly [
+  value: string,
+  count: number,
+  weight?: number,
+  more?: VisitSums & { visitors?: number },
+];
 
 export interface HistoryDay extends Totals {
   date: Day;
@@ -66,7 +72,7 @@ async function* listDays(
   range: DayRange,
   { summed, detail }: DayNeeds,
 ): AsyncGenerator<HistoryDay> {
-  if (summed.length === 0 || detail === "none" || !isSite(subject)) return yield* history.days(subject, range, summed);
+  if (summed.length === 0 || detail === "none") return yield* history.days(subject, range, summed);
   const runs: DayRange[] = [];
   let run: DayRange | undefined;
   for await (const day of history.days(subject, range, [])) {

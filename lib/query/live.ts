@@ -6,10 +6,11 @@ import { chunkReaders, openBlocks } from "../detail/open_blocks.ts";
 import { select } from "../detail/selection.ts";
 import { fromUtf8, HASHES, TextSet } from "../detail/texts.ts";
 import { dayOf, MINUTE } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
 import type { DayHistory } from "./days.ts";
 import { DEFAULT_ROWS, type QuerySource } from "./query.ts";
 import { Rows } from "./rows.ts";
-import { whileDaysChange } from "./run.ts";
+import { requireDetailShown, whileDaysChange } from "./run.ts";
 
 const PRESENT = 5 * MINUTE;
 const MINUTES = 30;
@@ -76,12 +77,15 @@ function listOf(rows: Rows): Live["pages"] {
 }
 
 /** Who is here at `now`, by the hits that were kept whole. */
-export function readLive(
+export async function readLive(
   history: DayHistory,
-  { subjects, timeZone }: QuerySource,
+  source: QuerySource,
   { now, signal }: { now: number; signal?: AbortSignal },
 ): Promise<Live> {
-  return whileDaysChange(async () => {
+  const { subjects, timeZone, keepsDetail } = source;
+  requireDetailShown(source);
+  if (!keepsDetail) throw new Problem(409, "The live view needs the site's detail, which is off.");
+  return await whileDaysChange(async () => {
     const counter = new LiveCounter(now, signal);
     const range = { startDate: dayOf(counter.firstMinute, timeZone), endDate: dayOf(now, timeZone) };
     for (const subject of subjects) {

@@ -2,6 +2,7 @@
 import type { Figure } from "../detail/figures.ts";
 import type { Subject } from "../subject.ts";
 import type { DayRange } from "../util/calendar.ts";
+import type { Calendar } from "../util/today.ts";
 
 export const OPERATORS = ["is", "not", "starts", "has"] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -27,11 +28,12 @@ export const LIMITS = {
 export const DEFAULT_ROWS = 10;
 
 /** What is asked about: one site, or some CIDs or names. */
-export interface QuerySource {
+export interface QuerySource extends Calendar {
   subjects: readonly Subject[];
-  timeZone: string;
   /** Whether new hits are kept whole. If so, a range without hits has 0 visits, and not an unknown number. */
   keepsDetail?: boolean;
+  /** Refuses filters, goals, funnels and the live view, since a narrow one shows one person's visit. */
+  hidesDetail?: boolean;
 }
 
 export interface Query extends DayRange {
@@ -47,7 +49,10 @@ export interface Query extends DayRange {
   goals?: readonly (readonly Filter[])[];
   /** The steps of each. */
   funnels?: readonly (readonly Filter[])[];
-  /** Answers every day from its sums, where a hit counts under its own values and not its visit's. */
+  /**
+   * Answers every day from its sums, as CIDs and names always are. There a hit counts under its own values and not
+   * its visit's, and a list has counts alone.
+   */
   fromSums?: boolean;
 }
 
@@ -59,7 +64,7 @@ export interface Answer {
   /** Empty without an `interval`. */
   series: ({ start: string } & Figures)[];
   breakdowns: Map<string, ({ value: string } & Figures)[]>;
-  /** For each breakdown, the hits in sums that are in none of its rows. */
+  /** For each breakdown from sums alone, the hits that are in none of its rows. */
   unlisted: Map<string, number>;
   goals: Figures[];
   funnels: { visitors: number | null }[][];

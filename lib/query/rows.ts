@@ -27,8 +27,6 @@ export class Rows {
   to: number;
   /** The figures that the days have given. */
   known = 0;
-  /** All the hits that sums have given, whatever their value. */
-  summedHits = 0;
   #values = new TextSet();
   #figures = new Float64Array(16 * WIDTH);
   /** The heads that lacked some of their block's rows, and the most visitors that a value can have in those. */
@@ -69,8 +67,7 @@ export class Rows {
   addSums(values: readonly SummedValue[]): void {
     const figure = hasNoneRow(this.category) ? PAGEVIEWS : EVENTS;
     this.known |= bitOf(figure);
-    for (const [value, count, more] of values) {
-      this.summedHits += count;
+    for (const [value, count, , more] of values) {
       if (value === OTHER || count === 0 && !more) continue;
       const row = this.#row(encoded, 0, encoder.encodeInto(value, encoded).written);
       this.#figures[row + figure]! += count;

@@ -9,6 +9,8 @@ import { type Answer, LIMITS, type Query, type QuerySource } from "./query.ts";
 const ROW_BYTES = 16_000_000;
 let underWay = 0;
 
+export type RunOptions = Partial<CounterOptions>;
+
 /** Runs `read` again if a day was closed or archived under it. */
 export async function whileDaysChange<T>(read: () => Promise<T>): Promise<T> {
   for (let tries = 1;; tries++) {
@@ -21,16 +23,27 @@ export async function whileDaysChange<T>(read: () => Promise<T>): Promise<T> {
   }
 }
 
+export function requireDetailShown({ hidesDetail }: QuerySource): void {
+  if (!hidesDetail) return;
+  throw new Problem(403, "Filters, funnels and the live view are for this site's members, unless publicDetail is on.");
+}
+
+/** Throws what `runQuery` would refuse `query` with, before any wait. */
+export function checkQuery(source: QuerySource, query: Query): void {
+  if (query.filters?.length || query.goals?.length || query.funnels?.length) requireDetailShown(source);
+  if (query.interval === "hour" && lengthOf(query) > LIMITS.hourlyDays) {
+    throw new Problem(400, `interval "hour" takes at most ${LIMITS.hourlyDays} days, not ${lengthOf(query)}.`);
+  }
+}
+
 /** Answers all of `query` together. It gives way to pings as it goes, and stops once `signal` is aborted. */
 export async function runQuery(
   history: DayHistory,
   source: QuerySource,
   query: Query,
-  { signal, budget = () => ROW_BYTES / underWay }: Partial<CounterOptions> = {},
+  { signal, budget = () => ROW_BYTES / underWay }: RunOptions = {},
 ): Promise<Answer> {
-  if (query.interval === "hour" && lengthOf(query) > LIMITS.hourlyDays) {
-    throw new Problem(400, `interval "hour" takes at most ${LIMITS.hourlyDays} days, not ${lengthOf(query)}.`);
-  }
+  checkQuery(source, query);
   const range = { startDate: query.startDate, endDate: query.endDate };
   underWay++;
   try {

@@ -39,7 +39,7 @@ const VALUES_IN_DEPTH = 100;
 export async function loadOverview(
   { history, store, clock }: Parts,
   source: Source,
-  query: OverviewQuery,
+  { signal, ...query }: OverviewQuery & { signal?: AbortSignal },
 ): Promise<Overview> {
   const { subjects } = source;
   const { category, days = DEFAULT_DAYS } = query;
@@ -52,8 +52,8 @@ export async function loadOverview(
     ? { categories: source.categories, limit: TOP_VALUES }
     : { categories: [category], limit: VALUES_IN_DEPTH };
   const [report, previous, lifetimes] = await Promise.all([
-    buildReport(history, { ...range, subjects, categories: shown.categories }, shown),
-    buildReport(history, { ...previousRange(range), subjects, categories: [] }, { limit: 0 }),
+    buildReport(history, { ...range, subjects, categories: shown.categories }, { limit: shown.limit, signal }),
+    buildReport(history, { ...previousRange(range), subjects, categories: [] }, { limit: 0, signal }),
     Promise.all(subjects.map((subject) => store.totals.read(subject))),
   ]);
   const overview = { today, report, previous, lifetime: sumTotals(lifetimes), series: undefined };
@@ -62,5 +62,5 @@ export async function loadOverview(
     0,
     TOP_VALUES,
   );
-  return { ...overview, series: await buildSeries(history, { ...range, subjects }, { category, values }) };
+  return { ...overview, series: await buildSeries(history, { ...range, subjects }, { category, values, signal }) };
 }

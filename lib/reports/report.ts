@@ -1,7 +1,11 @@
+import { OTHER } from "../categories.ts";
+import type { Query } from "../query/query.ts";
+import { type RunOptions, runQuery } from "../query/run.ts";
+import type { Row } from "../query/tally.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
 import { type Day, type DayRange, daysOf } from "../util/calendar.ts";
-import type { DayStats, History } from "./history.ts";
-import { type Row, Tally } from "./tally.ts";
+import { pace } from "../util/pace.ts";
+import type { History } from "./history.ts";
 
 export interface Report extends DayRange, Totals {
   days: ({ date: Day } & Totals)[];
@@ -13,64 +17,44 @@ export interface ReportQuery extends DayRange {
   categories: readonly string[];
 }
 
-/** The memory that the tallies of all reports under way share, and the least that one gets. */
-const BUDGET = { shared: 40_000_000, least: 1_000_000 };
-let talliesUnderWay = 0;
-
-const fairShare = (): number => Math.max(BUDGET.least, BUDGET.shared / talliesUnderWay);
-
-async function* readAll(history: History, query: ReportQuery): AsyncGenerator<DayStats> {
-  for (const subject of query.subjects) yield* history.days(subject, query, query.categories);
-}
-
-/** One report over all of `subjects`, with `limit` values a category. */
+/** A query of sums, in the shape of a report: one over all of `subjects`, with `limit` values a category. */
 export async function buildReport(
   history: History,
-  query: ReportQuery,
-  { limit, budget = fairShare }: { limit: number; budget?: () => number },
+  { subjects, categories, startDate, endDate }: ReportQuery,
+  { limit, ...options }: { limit: number } & RunOptions,
 ): Promise<Report> {
-  const { startDate, endDate, categories } = query;
-  const tallies = new Map(categories.map((category) => [category, new Tally(budget)]));
-
-  async function count(): Promise<Report["days"]> {
-    const days = new Map(daysOf(query).map((date) => [date, { date, pageviews: 0, uniqueVisitors: 0 }]));
-    for await (const stats of readAll(history, query)) {
-      const day = days.get(stats.date);
-      if (day) Object.assign(day, sumTotals([day, stats]));
-      for (const [category, tally] of tallies) {
-        tally.addAll(stats.breakdowns.get(category) ?? []);
-      }
-    }
-    return [...days.values()];
-  }
-
-  talliesUnderWay += tallies.size;
-  try {
-    let days = await count();
-    if (tallies.values().some((tally) => tally.lossy)) {
-      for (const tally of tallies.values()) tally.recount();
-      days = await count();
-    }
-    const breakdowns = Object.fromEntries([...tallies].map(([category, tally]) => [category, tally.top(limit)]));
-    return { startDate, endDate, ...sumTotals(days), days, breakdowns };
-  } finally {
-    talliesUnderWay -= tallies.size;
-  }
+  const query: Query = { startDate, endDate, interval: "day", breakdowns: categories, limit, fromSums: true };
+  // Only hours depend on the zone.
+  const { series, breakdowns, unlisted } = await runQuery(history, { subjects, timeZone: "UTC" }, query, options);
+  const days = series.map((day) => ({
+    date: day.start,
+    pageviews: day.pageviews ?? 0,
+    uniqueVisitors: day.visitors ?? 0,
+  }));
+  const lists = [...breakdowns].map(([category, rows]) => {
+    const listed = rows.map(({ value, pageviews, events }) => ({ value, count: pageviews ?? events ?? 0 }));
+    const rest = unlisted.get(category) ?? 0;
+    return [category, rest > 0 ? [...listed, { value: OTHER, count: rest }] : listed];
+  });
+  return { startDate, endDate, ...sumTotals(days), days, breakdowns: Object.fromEntries(lists) };
 }
 
 /** For each of one category's `values`, its count on every day of the range. */
 export async function buildSeries(
   history: History,
   query: Omit<ReportQuery, "categories">,
-  { category, values }: { category: string; values: readonly string[] },
+  { category, values, signal }: { category: string; values: readonly string[]; signal?: AbortSignal },
 ): Promise<Map<string, number[]>> {
   const places = new Map(daysOf(query).map((date, index) => [date, index]));
   const series = new Map(values.map((value) => [value, new Array<number>(places.size).fill(0)]));
-  for await (const stats of readAll(history, { ...query, categories: [category] })) {
-    const place = places.get(stats.date) ?? 0;
-    for (const [value, count] of stats.breakdowns.get(category) ?? []) {
-      const counts = series.get(value);
-      if (counts) counts[place] = (counts[place] ?? 0) + count;
+  for (const subject of query.subjects) {
+    for await (const stats of history.days(subject, query, [category])) {
+      await pace(signal);
+      const place = places.get(stats.date) ?? 0;
+      for (const [value, count] of stats.breakdowns.get(category) ?? []) {
+        const counts = series.get(value);
+        if (counts) counts[place] = (counts[place] ?? 0) + count;
+      }
     }
   }
   return series;

@@ -5,7 +5,7 @@ import type { Totals } from "../subject.ts";
 import { countOf, formatCount } from "../util/text.ts";
 import { percentChange } from "./range.ts";
 import type { Report } from "./report.ts";
-import type { Row } from "./tally.ts";
+import type { Row } from "../query/tally.ts";
 
 export interface Snapshot {
   siteName: string;

@@ -1,16 +1,18 @@
 import { BUILT_IN_CATEGORIES } from "../categories.ts";
 import { requireCid } from "../cid.ts";
+import type { QuerySource } from "../query/query.ts";
 import type { Settings } from "../settings/settings.ts";
+import { effectiveRole } from "../sites/access.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
 import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";
 import { Problem } from "../util/problem.ts";
 import { splitList } from "../util/text.ts";
+import type { Calendar } from "../util/today.ts";
 
 /** What a report is about: some CIDs, a name or a site. */
-export interface Source {
+export interface Source extends QuerySource {
   subjects: Subject[];
-  timeZone: string;
   /** Those that a report has unless it is asked for others. */
   categories: string[];
 }
@@ -36,11 +38,19 @@ export function nameSource({ settings }: { settings: Settings }, name: string): 
   return { subjects: [nameSubject(name)], timeZone: "UTC", categories: [...settings.cidBreakdowns, "cid"] };
 }
 
-export async function siteSource({ store }: { store: Store }, { id, timeZone }: Site): Promise<Source> {
-  const subject = siteSubject(id);
+/** A site as `userId` may ask about it. Without one, that is as anyone may. */
+export function querySource(site: Site, userId?: string): Omit<Source, "categories"> {
+  const { timeZone, dayOfZoneChange }: Calendar = site;
   return {
-    subjects: [subject],
+    subjects: [siteSubject(site.id)],
     timeZone,
-    categories: [...BUILT_IN_CATEGORIES, ...await store.days.customCategories(subject)],
+    dayOfZoneChange,
+    keepsDetail: site.detail,
+    hidesDetail: !effectiveRole(site, userId) && !(site.public && site.publicDetail),
   };
+}
+
+export async function siteSource({ store }: { store: Store }, site: Site, userId?: string): Promise<Source> {
+  const custom = await store.days.customCategories(siteSubject(site.id));
+  return { ...querySource(site, userId), categories: [...BUILT_IN_CATEGORIES, ...custom] };
 }

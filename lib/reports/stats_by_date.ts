@@ -1,5 +1,6 @@
 import type { Subject } from "../subject.ts";
 import { addDays, type Day, type DayRange } from "../util/calendar.ts";
+import { pace } from "../util/pace.ts";
 import type { History } from "./history.ts";
 
 const DAYS_PER_PAGE = 31;
@@ -17,13 +18,14 @@ export interface StatsPage {
 export async function statsByDate(
   history: History,
   subject: Subject,
-  { startDate, endDate, categories }: DayRange & { categories: readonly string[] },
+  { startDate, endDate, categories, signal }: DayRange & { categories: readonly string[]; signal?: AbortSignal },
 ): Promise<StatsPage> {
   const pageEnd = addDays(startDate, DAYS_PER_PAGE - 1);
   let last = pageEnd < endDate ? pageEnd : endDate;
   const days: StatsPage["days"] = {};
   let size = 0;
   for await (const day of history.days(subject, { startDate, endDate: last }, categories)) {
+    await pace(signal);
     const breakdowns = [...day.breakdowns].map(([category, rows]) => {
       const counts = new Map<string, number>();
       for (const [value, count] of rows) {

@@ -1,4 +1,5 @@
 import type { HostRule } from "../net/hosts.ts";
+import type { Filter } from "../query/query.ts";
 
 /** From the lowest to the highest. Each can do all that those before it can. */
 export const ROLES = ["reader", "writer", "admin", "owner"] as const;
@@ -19,6 +20,17 @@ export interface Subscription {
   since?: number;
 }
 
+/** Filters that the dashboard shows the totals of. */
+export interface Goal {
+  name: string;
+  filters: Filter[];
+}
+
+export interface Funnel {
+  name: string;
+  steps: Filter[];
+}
+
 export interface SiteOptions {
   name: string;
   url: string;
@@ -28,6 +40,10 @@ export interface SiteOptions {
   visitLog: boolean;
   /** Whether its hits are kept, and not only their daily sums. */
   detail: boolean;
+  /** Whether those who are no members of a public site may filter it, and see its funnels and its live view. */
+  publicDetail: boolean;
+  goals: Goal[];
+  funnels: Funnel[];
   /** Query parameters that make a page. */
   pageParams: string[];
 }

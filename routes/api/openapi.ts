@@ -3,6 +3,7 @@ import type * as v from "valibot";
 import * as answers from "../answers.ts";
 import type { Access } from "../http/access.ts";
 import { type Answer, MAX_BODY_BYTES, type Route } from "../http/route.ts";
+import { REPORT_ANSWER } from "./reports.ts";
 
 const WHO: Record<Access, string> = {
   anyone: "Anyone may call this.",
@@ -21,6 +22,7 @@ function jsonSchema(schema: v.GenericSchema): ReturnType<typeof toJsonSchema> {
   const { $schema: _, ...rest } = toJsonSchema(schema, {
     target: "draft-2020-12",
     typeMode: "input",
+    ignoreActions: ["check", "trim"],
     overrideAction: ({ valibotAction: action, jsonSchema }) =>
       action.type === "metadata"
         ? { ...jsonSchema, ...(action as v.MetadataAction<unknown, Record<string, unknown>>).metadata }
@@ -38,6 +40,7 @@ function answersOf({ access, query, body, maxBodyBytes = MAX_BODY_BYTES, doc }: 
     [access !== "anyone" && access !== "user", 404, "There is no such site, or the caller is no member of it."],
     [body, 408, "The body did not arrive in time."],
     [body, 413, `The body is over ${maxBodyBytes / 1024} KiB.`],
+    [doc?.answers[200] === REPORT_ANSWER, 429, answers.TOO_MANY_READS],
     [true, 503, "Something that the answer depends on is down, slow or full."],
   ];
   const all = new Map<number, Answer | string>();

@@ -1,12 +1,17 @@
 // What a CID's routes and a site's have in common.
 import * as v from "valibot";
+import { BUILT_IN_CATEGORIES } from "../../lib/categories.ts";
+import { END_PAGES } from "../../lib/detail/block.ts";
 import { resolveRange } from "../../lib/reports/range.ts";
 import { buildReport } from "../../lib/reports/report.ts";
 import type { Source } from "../../lib/reports/source.ts";
 import type { Subject } from "../../lib/subject.ts";
-import { dayOf } from "../../lib/util/calendar.ts";
+import { todayOf } from "../../lib/util/today.ts";
+import { Problem } from "../../lib/util/problem.ts";
+import { quote } from "../../lib/util/text.ts";
 import * as answers from "../answers.ts";
 import type { Call } from "../http/call.ts";
+import { inTurn } from "../http/reads.ts";
 import { json, respond } from "../http/respond.ts";
 import type { Answer } from "../http/route.ts";
 import { categoryList, choice, rangeFields, wholeNumber } from "../schemas.ts";
@@ -24,19 +29,33 @@ export const REPORT_ANSWER: Answer = {
   types: ["text/csv"],
 };
 
-export async function reportResponse(
-  { service }: Call,
+/** One who writes `?referrer=x` means a filter, and would take the whole report for its result. */
+function refuseFilters({ url }: Call, source: Source): void {
+  const categories = [...BUILT_IN_CATEGORIES, ...END_PAGES, "event", ...source.categories];
+  for (const [name, value] of url.searchParams) {
+    if (value === "" || Object.hasOwn(reportQuery.entries, name) || !categories.includes(name)) continue;
+    throw new Problem(400, `A report cannot filter by ${quote(name)}. For a site, POST /api/v1/sites/{id}/query can.`);
+  }
+}
+
+export function reportResponse(
+  call: Call,
   source: Source,
   query: v.InferOutput<typeof reportQuery>,
 ): Promise<Response> {
-  const { limit = 10, format } = query;
-  const range = resolveRange(query, { today: dayOf(service.clock(), source.timeZone), days: 30 });
-  const categories = limit === 0 ? [] : query.categories ?? source.categories;
-  const report = await buildReport(service.history, { ...range, subjects: source.subjects, categories }, { limit });
-  if (format !== "csv") return json(report);
-  const { reportCsv } = await import("../../lib/reports/csv.ts");
-  const headers = { "content-disposition": `attachment; filename="pinstats_${range.startDate}_${range.endDate}.csv"` };
-  return respond(reportCsv(report), "text/csv; charset=utf-8", { headers });
+  const { history, clock } = call.service;
+  const { limit = 10, format, categories = source.categories } = query;
+  refuseFilters(call, source);
+  const range = resolveRange(query, { today: todayOf(source, clock()), days: 30 });
+  return inTurn(call, async (signal) => {
+    const report = await buildReport(history, { ...range, subjects: source.subjects, categories }, { limit, signal });
+    if (format !== "csv") return json(report);
+    const { reportCsv } = await import("../../lib/reports/csv.ts");
+    const headers = {
+      "content-disposition": `attachment; filename="pinstats_${range.startDate}_${range.endDate}.csv"`,
+    };
+    return respond(reportCsv(report), "text/csv; charset=utf-8", { headers });
+  });
 }
 
 export const badgeQuery = v.object({ metric: v.optional(choice("views", "visitors")), label: v.optional(v.string()) });

@@ -4,13 +4,15 @@ import { siteSource } from "../../lib/reports/source.ts";
 import { statsByDate } from "../../lib/reports/stats_by_date.ts";
 import { readVisits } from "../../lib/sites/visits.ts";
 import { siteSubject } from "../../lib/subject.ts";
-import { dayOf } from "../../lib/util/calendar.ts";
+import { todayOf } from "../../lib/util/today.ts";
 import * as answers from "../answers.ts";
 import { baseUrl, type Call, param } from "../http/call.ts";
+import { inTurn } from "../http/reads.ts";
 import { json, noContent } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
 import { categoryList, rangeFields, wholeNumber } from "../schemas.ts";
 import { BADGE_ANSWER, badgeQuery, badgeResponse, REPORT_ANSWER, reportQuery, reportResponse } from "./reports.ts";
+import { siteQueryRoutes } from "./site_queries.ts";
 
 /** A `Link` header to the same call with some parameters changed. */
 function nextPage(call: Call, changes: Record<string, string>): Record<string, string> {
@@ -19,6 +21,8 @@ function nextPage(call: Call, changes: Record<string, string>): Record<string, s
 }
 
 export const siteStatsRoutes: Route[] = [
+  ...siteQueryRoutes,
+
   route({
     method: "GET",
     path: "/api/v1/sites/:id/stats",
@@ -31,14 +35,17 @@ export const siteStatsRoutes: Route[] = [
           description: "The days that have hits; by default today. After 31 days, a Link header gives the next page.",
           schema: answers.statsByDate,
         },
+        429: answers.TOO_MANY_READS,
       },
     },
-    async handle(call, { site, query }): Promise<Response> {
+    handle(call, { site, query }): Promise<Response> {
       const { history, clock } = call.service;
-      const range = resolveRange(query, { today: dayOf(clock(), site.timeZone), days: 1 });
-      const categories = query.categories ?? (await siteSource(call.service, site)).categories;
-      const { days, next } = await statsByDate(history, siteSubject(site.id), { ...range, categories });
-      return json(days, { headers: next ? nextPage(call, { startDate: next, endDate: range.endDate }) : {} });
+      const range = resolveRange(query, { today: todayOf(site, clock()), days: 1 });
+      return inTurn(call, async (signal) => {
+        const categories = query.categories ?? (await siteSource(call.service, site)).categories;
+        const { days, next } = await statsByDate(history, siteSubject(site.id), { ...range, categories, signal });
+        return json(days, { headers: next ? nextPage(call, { startDate: next, endDate: range.endDate }) : {} });
+      });
     },
   }),
 
@@ -86,7 +93,10 @@ export const siteStatsRoutes: Route[] = [
     method: "DELETE",
     path: "/api/v1/sites/:id/categories/:name",
     access: "admin",
-    doc: { summary: "Free the place of a custom category", answers: { 204: "What was counted under it stays." } },
+    doc: {
+      summary: "Take a custom category off the reports, until it is used again",
+      answers: { 204: "What was counted under it stays." },
+    },
     async handle(call, { site }): Promise<Response> {
       await call.service.store.unlistCategory(
         siteSubject(site.id),

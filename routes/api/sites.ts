@@ -1,15 +1,19 @@
 import * as v from "valibot";
+import { eraseDetail } from "../../lib/days/erase_detail.ts";
 import { changeOptions, createSite } from "../../lib/sites/changes.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
 import { MAX_SITES_PER_USER, type Site, usersIn } from "../../lib/sites/site.ts";
+import { siteSubject } from "../../lib/subject.ts";
+import { Problem } from "../../lib/util/problem.ts";
 import * as answers from "../answers.ts";
 import { json, noContent } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
+import { savedFields } from "../query_schemas.ts";
 import { siteFields } from "../schemas.ts";
 
-const siteChanges = v.partial(v.strictObject(siteFields));
+const siteChanges = v.partial(v.strictObject({ ...siteFields, ...savedFields }));
 
-function describe(site: Site): v.InferOutput<typeof answers.site> {
+function describe(site: Site): Record<keyof v.InferOutput<typeof answers.site>, unknown> {
   const { members: _, subscriptions, ...fields } = site;
   return {
     ...fields,
@@ -77,6 +81,21 @@ export const siteRoutes: Route[] = [
       return json(
         describe(await changeOptions(service, { siteId: site.id, by: caller.userId }, body)),
       );
+    },
+  }),
+
+  route({
+    method: "DELETE",
+    path: "/api/v1/sites/:id/detail",
+    access: "admin",
+    doc: {
+      summary: "Erase the hits that were kept whole",
+      answers: { 204: "They go from the archive too. The daily sums stay.", 409: "The site's `detail` is still on." },
+    },
+    async handle({ service }, { site }): Promise<Response> {
+      if (site.detail) throw new Problem(409, 'Turn the detail off first, with PATCH {"detail": false}.');
+      await eraseDetail(service.store, siteSubject(site.id));
+      return noContent();
     },
   }),
 

@@ -50,7 +50,7 @@ export function validate<T>(
   const [issue] = result.issues;
   const field = nameOf(v.getDotPath(issue)?.slice(0, 80) ?? "");
   if (issue.input === undefined) throw new Problem(400, `${field} is missing.`);
-  if (issue.expected === "never") throw new Problem(400, `${field} is no field that can be set.`);
+  if (issue.expected === "never") throw new Problem(400, `${field} is not known here.`);
   throw new Problem(
     400,
     issue.kind === "schema" ? `${field} must be ${issue.expected}.` : `${field} ${issue.message}.`,

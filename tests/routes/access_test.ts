@@ -56,6 +56,9 @@ const API = {
   "GET /api/v1/sites/:id/report": [reader(200)],
   "GET /api/v1/sites/:id/badge.svg": [reader(200)],
   "GET /api/v1/sites/:id/refused-hosts": [reader(200)],
+  "POST /api/v1/sites/:id/query": [reader(200), {}],
+  "GET /api/v1/sites/:id/live": [reader(200)],
+  "DELETE /api/v1/sites/:id/detail": [admin(409)],
   "GET /api/v1/sites/:id/visits": [reader(200)],
   "DELETE /api/v1/sites/:id/categories/:name": [admin(204)],
 };
@@ -109,8 +112,11 @@ const OPEN_WHEN_PUBLIC = [
   "GET /api/v1/sites/:id/stats",
   "GET /api/v1/sites/:id/report",
   "GET /api/v1/sites/:id/badge.svg",
+  "POST /api/v1/sites/:id/query",
   "GET /sites/:id",
 ];
+/** They need `publicDetail` too. */
+const MEMBERS_WHEN_PUBLIC = ["GET /api/v1/sites/:id/live"];
 
 const nameOf = ({ method, path }) => `${method} ${path.replace("/prod/", "/api/")}`;
 const ROUTES = [...API_ROUTES, ...PROD_ROUTES, ...PAGE_ROUTES];
@@ -164,9 +170,10 @@ for (const isPublic of [false, true]) {
         const schema = route.doc.answers[status]?.schema;
         if (schema) v.parse(schema, json);
       }
+      const whenPublic = MEMBERS_WHEN_PUBLIC.includes(name) ? [403, 403, ...statuses.slice(2)] : statuses;
       assert.deepEqual(
         got,
-        isPublic && OPEN_WHEN_PUBLIC.includes(name) ? anyone(200) : statuses,
+        isPublic ? OPEN_WHEN_PUBLIC.includes(name) ? anyone(200) : whenPublic : statuses,
         `${route.method} ${route.path}`,
       );
       for (const userId of ["owner", "other"]) await app.service.sites.remove(id, userId).catch(() => {});

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { NONE, OTHER } from "../../../lib/categories.ts";
-import type { Row } from "../../../lib/reports/tally.ts";
+import type { Row } from "../../../lib/query/tally.ts";
 import { formatCount } from "../../../lib/util/text.ts";
 import { categoryTitle, valueLabel } from "./labels.ts";
 

@@ -130,7 +130,7 @@ test("on the day that detail was turned on, views come from the sums and filters
 });
 
 test("imported sums give the figures that they have, and the others are null", async () => {
-  const breakdowns = new Map([["pageView", [["/", 1, { visitors: 1, bounces: 1 }]]]]);
+  const breakdowns = new Map([["pageView", [["/", 1, undefined, { visitors: 1, bounces: 1 }]]]]);
   const history = historyOf([{ date: DATE, hits: [view(1, 0, "/")], visitSums: { visits: 1 }, breakdowns }]);
   const answer = await runQuery(history, SITE, { ...ONE_DAY, breakdowns: ["pageView"] });
   const known = { visitors: 1, pageviews: 1, visits: null, events: null, bounces: null, seconds: null, sum: null };

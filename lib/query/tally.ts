@@ -1,6 +1,7 @@
 import { MAX_VALUES_PER_DAY, OTHER } from "../categories.ts";
-import { TopValues, type ValueCounts } from "../days/top_values.ts";
+import { TopValues } from "../days/top_values.ts";
 import { compareText } from "../util/text.ts";
+import type { SummedValue } from "./days.ts";
 
 export interface Row {
   value: string;
@@ -28,7 +29,7 @@ export class Tally {
     this.#budget = budget;
   }
 
-  addAll(rows: ValueCounts): void {
+  addAll(rows: readonly SummedValue[]): void {
     for (const [value, count, weight] of rows) {
       this.#total += count;
       if (this.#recounted) {

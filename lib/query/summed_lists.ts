@@ -1,0 +1,52 @@
+import { OTHER } from "../categories.ts";
+import { hasNoneRow } from "../detail/block.ts";
+import { FIGURES } from "../detail/figures.ts";
+import { pace } from "../util/pace.ts";
+import type { HistoryDay } from "./days.ts";
+import type { Answer, Figures } from "./query.ts";
+import { Tally } from "./tally.ts";
+
+const UNKNOWN = Object.fromEntries(FIGURES.map((figure) => [figure, null])) as Figures;
+
+/** The lists of a query that sums alone answer. However many values they have, they take at most two passes. */
+export class SummedLists {
+  /** Those that the next pass reads. */
+  categories: readonly string[];
+  readonly #tallies: Map<string, Tally>;
+  readonly #limit: number;
+  readonly #signal: AbortSignal | undefined;
+  #hasRecounted = false;
+
+  constructor(
+    categories: readonly string[],
+    { limit, budget, signal }: { limit: number; budget: () => number; signal?: AbortSignal },
+  ) {
+    this.#tallies = new Map(categories.map((category) => [category, new Tally(() => budget() / categories.length)]));
+    this.categories = [...this.#tallies.keys()];
+    this.#limit = limit;
+    this.#signal = signal;
+  }
+
+  async addDay({ breakdowns }: HistoryDay): Promise<void> {
+    for (const category of this.categories) {
+      await pace(this.#signal);
+      this.#tallies.get(category)!.addAll(breakdowns.get(category) ?? []);
+    }
+  }
+
+  endPass(): void {
+    this.categories = this.#hasRecounted ? [] : this.categories.filter((name) => this.#tallies.get(name)!.lossy);
+    this.#hasRecounted = true;
+    for (const category of this.categories) this.#tallies.get(category)!.recount();
+  }
+
+  get lists(): Pick<Answer, "breakdowns" | "unlisted"> {
+    const breakdowns: Answer["breakdowns"] = new Map(), unlisted: Answer["unlisted"] = new Map();
+    for (const [category, tally] of this.#tallies) {
+      const rows = tally.top(this.#limit), figure = hasNoneRow(category) ? "pageviews" : "events";
+      unlisted.set(category, rows.at(-1)?.value === OTHER ? rows.pop()!.count : 0);
+      breakdowns.set(category, rows.map(({ value, count }) => ({ value, ...UNKNOWN, [figure]: count })));
+    }
+    return { breakdowns, unlisted };
+  }
+}
