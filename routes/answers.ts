@@ -95,6 +95,10 @@ export const site = v.strictObject({
   funnels: v.array(v.strictObject({ name: v.string(), steps: filters })),
 });
 
+export const share = v.strictObject({ id: v.string(), name: v.string(), created: instant });
+
+export const newShare = v.strictObject({ ...share.entries, url: v.string() });
+
 export const apiKey = v.strictObject({ id: v.string(), name: v.string(), created: instant });
 
 export const newApiKey = v.strictObject({ ...apiKey.entries, key: v.string() });

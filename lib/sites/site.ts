@@ -20,6 +20,16 @@ export interface Subscription {
   since?: number;
 }
 
+/** A secret link to the dashboard. */
+export interface Share {
+  id: string;
+  name: string;
+  created: string;
+  /** The admin who made it, and so may still have it. */
+  by: string;
+  tokenHash: string;
+}
+
 /** Filters that the dashboard shows the totals of. */
 export interface Goal {
   name: string;
@@ -55,6 +65,7 @@ export interface Site extends SiteOptions {
   /** One role for each user. Only the site of `SITE_ID` starts without an owner. */
   members: [userId: string, role: Role][];
   subscriptions: Subscription[];
+  shares: Share[];
 }
 
 /** The one user that every caller is under `AUTH=off`. No token or account can have this id. */
@@ -70,9 +81,11 @@ export function roleOf(site: Site, userId: string): Role | undefined {
   return site.members.find(([member]) => member === userId)?.[1];
 }
 
+/** One who is no longer an admin loses the share links that they made. */
 export function withRole(site: Site, userId: string, role: Role | undefined): Site {
   const others = site.members.filter(([member]) => member !== userId);
-  return { ...site, members: role ? [...others, [userId, role]] : others };
+  const shares = includesRole(role, "admin") ? site.shares : site.shares.filter(({ by }) => by !== userId);
+  return { ...site, shares, members: role ? [...others, [userId, role]] : others };
 }
 
 export function usersIn(site: Site, role: Role): string[] {

@@ -13,7 +13,7 @@ import { EVERYONE, MAX_MEMBERS, MAX_SITES_PER_USER, type Role, roleOf, type Site
 const MAX_ID_LENGTH = 64;
 
 /** What a stored site has where it lacks a field. One from format 1 has promised its visitors separate counts. */
-const UNSET = { detail: false, publicDetail: false, pageParams: [], goals: [], funnels: [] };
+const UNSET = { detail: false, publicDetail: false, pageParams: [], goals: [], funnels: [], shares: [] };
 
 const DEFAULTS = {
   ...UNSET,

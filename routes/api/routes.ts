@@ -10,6 +10,7 @@ import { nameStatsRoutes } from "./name_stats.ts";
 import { operationRoutes } from "./operations.ts";
 import { pixelRoute } from "./pixel.ts";
 import { refusedHostsRoute } from "./refused_hosts.ts";
+import { shareRoutes } from "./shares.ts";
 import { siteHitRoutes } from "./site_hits.ts";
 import { siteStatsRoutes } from "./site_stats.ts";
 import { siteRoutes } from "./sites.ts";
@@ -22,6 +23,7 @@ const routesOfSites = [
   refusedHostsRoute,
   ...memberRoutes,
   ...emailRoutes,
+  ...shareRoutes,
   trackerRoute,
 ];
 

@@ -14,7 +14,7 @@ import { siteFields } from "../schemas.ts";
 const siteChanges = v.partial(v.strictObject({ ...siteFields, ...savedFields }));
 
 function describe(site: Site): Record<keyof v.InferOutput<typeof answers.site>, unknown> {
-  const { members: _, subscriptions, ...fields } = site;
+  const { members: _, shares: _shares, subscriptions, ...fields } = site;
   return {
     ...fields,
     owner: usersIn(site, "owner")[0] ?? null,

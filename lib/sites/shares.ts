@@ -1,0 +1,82 @@
+// Secret links that show a site's dashboard to those who have no account.
+import { createHmac } from "node:crypto";
+import { ulid } from "ulid";
+import { hashToken, newToken, sameToken } from "../auth/tokens.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Clock } from "../util/calendar.ts";
+import { Problem } from "../util/problem.ts";
+import { requireRole } from "./access.ts";
+import type { Share, Site, Subscription } from "./site.ts";
+import type { Sites } from "./sites.ts";
+
+export const MAX_SHARES = 20;
+
+interface Parts {
+  sites: Sites;
+  clock: Clock;
+  settings: Settings;
+}
+
+interface Change {
+  siteId: string;
+  /** The user who asks for it. */
+  by: string;
+}
+
+/** What may be shown of a share link. */
+export type ListedShare = Pick<Share, "id" | "name" | "created">;
+
+const listed = ({ id, name, created }: Share): ListedShare => ({ id, name, created });
+
+export const sharesOf = (site: Site): ListedShare[] => site.shares.map(listed);
+
+/** The secret is in the fragment, since proxies and platforms record the rest of a URL. */
+const pathOf = (siteId: string, token: string): string => `/share/${encodeURIComponent(siteId)}#${token}`;
+
+/** The only time that the link itself is seen. */
+export async function createShare(
+  { sites, clock, settings }: Parts,
+  { siteId, by, name }: Change & { name: string },
+): Promise<ListedShare & { path: string }> {
+  if (settings.headless) throw new Problem(409, "With HEADLESS there is no dashboard to share.");
+  const token = newToken();
+  const share: Share = { id: ulid(), name, created: new Date(clock()).toISOString(), by, tokenHash: hashToken(token) };
+  await sites.update(siteId, (site) => {
+    const { shares } = requireRole(site, by, "admin");
+    if (shares.length >= MAX_SHARES) throw new Problem(409, `A site has at most ${MAX_SHARES} share links.`);
+    return { ...site, shares: [...shares, share] };
+  });
+  return { ...listed(share), path: pathOf(siteId, token) };
+}
+
+/** Tells whether there was such a link. */
+export async function revokeShare({ sites }: Parts, { siteId, by }: Change, id: string): Promise<boolean> {
+  let existed = false;
+  await sites.update(siteId, (site) => {
+    const shares = requireRole(site, by, "admin").shares.filter((share) => share.id !== id);
+    existed = shares.length < site.shares.length;
+    return existed ? { ...site, shares } : site;
+  });
+  return existed;
+}
+
+/**
+ * Every mail has to carry the link, so it follows from the subscription's own secret. A subscription from format 1,
+ * which has no `by`, gets none: its admin agreed to the mail alone.
+ */
+function subscriberToken({ token, pending, by }: Subscription): string | undefined {
+  return pending || by === undefined ? undefined : createHmac("sha256", token).update("dashboard").digest("base64url");
+}
+
+/** Where a snapshot's button leads a subscriber who has no account. The link ends with the subscription. */
+export function subscriberPath(site: Site, subscription: Subscription): string | undefined {
+  const token = subscriberToken(subscription);
+  return token && pathOf(site.id, token);
+}
+
+/** Whose link has this token, if anybody's. */
+export function holderOfToken(site: Site, token: string): "share" | "subscriber" | undefined {
+  const tokenHash = hashToken(token);
+  if (site.shares.some((share) => share.tokenHash === tokenHash)) return "share";
+  return site.subscriptions.map(subscriberToken).some((own) => own && sameToken(own, token)) ? "subscriber" : undefined;
+}
