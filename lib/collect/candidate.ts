@@ -1,4 +1,4 @@
-import { BUILT_IN_CATEGORIES, isBuiltIn } from "../categories.ts";
+import { BUILT_IN_CATEGORIES, isBuiltIn, SOURCE_CATEGORIES } from "../categories.ts";
 import { type HostRule, matchesAny, ownHosts } from "../net/hosts.ts";
 import { type Content, isOnIpfs } from "../net/place.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -70,6 +70,8 @@ export function nameCandidate(ping: Ping & { name: string }, sender: Sender, opt
   return candidate;
 }
 
+const VIEW_CATEGORIES = [...BUILT_IN_CATEGORIES, ...SOURCE_CATEGORIES];
+
 export interface SiteHit {
   site: Site;
   /** Categories and their values, as sent. */
@@ -93,7 +95,7 @@ export function siteCandidate(hit: SiteHit, sender: Sender, options: Options): C
   const values = new Map<string, string | undefined>(fields);
   const referrer = isView ? addViewValues(values, { site, named, sender, page, place, content }) : undefined;
   if (!isView) tidyLinkEvent(values);
-  const custom = [...fields.keys()].filter((name) => !isBuiltIn(name));
+  const custom = [...fields.keys()].filter((name) => isView ? !VIEW_CATEGORIES.includes(name) : !isBuiltIn(name));
   return {
     subject: siteSubject(site.id),
     timeZone: site.timeZone,
@@ -105,7 +107,7 @@ export function siteCandidate(hit: SiteHit, sender: Sender, options: Options): C
     isView,
     logsVisit: isView && site.visitLog,
     keepsDetail: site.detail,
-    categories: isView ? [...BUILT_IN_CATEGORIES, ...custom] : custom,
+    categories: isView ? [...VIEW_CATEGORIES, ...custom] : custom,
     values,
     countryDb: options.countryDb,
   };

@@ -1,0 +1,117 @@
+import assert from "node:assert/strict";
+import { openApp } from "../../support/app.ts";
+import { rows, tally } from "../../support/client.ts";
+import { addressOf, BAFY, CHROME, times } from "../../support/samples.ts";
+import { test } from "../../support/test.ts";
+
+const OPEN = { AUTH: "off" };
+const NONE = "(none)";
+
+async function breakdowns(app, site, categories, figure = "visits") {
+  const { json } = await app.call("POST", `/api/v1/sites/${site}/query`, { body: { breakdowns: categories } });
+  return categories.map((category) => json.breakdowns[category].map((row) => [row.value, row[figure]]));
+}
+
+/** What one arrival leaves in each of `categories`, on a new site. */
+async function valuesOf(app, body, categories) {
+  const site = await app.createSite();
+  assert.equal(await app.hit(site, { pageView: "/", ...body }), 204);
+  return (await breakdowns(app, site, categories)).map(([[value]]) => value);
+}
+
+test("a referrer is a domain, a source as a person would call it, and a channel", async () => {
+  await using app = await openApp(OPEN);
+  for (
+    const [referrer, ...expected] of [
+      ["https://www.google.com/", "google.com", "Google", "Search"],
+      ["https://www.google.de/", "google.de", "Google", "Search"],
+      ["https://www.google.co.uk/", "google.co.uk", "Google", "Search"],
+      ["https://mail.google.com/", "google.com", "Gmail", "Email"],
+      ["android-app://com.google.android.gm/", "google.com", "Gmail", "Email"],
+      ["https://gemini.google.com/", "google.com", "Gemini", "AI"],
+      ["https://docs.google.com/", "google.com", "google.com", "Referral"],
+      ["https://chatgpt.com/", "chatgpt.com", "ChatGPT", "AI"],
+      ["https://news.ycombinator.com/", "ycombinator.com", "Hacker News", "Social"],
+      ["android-app://m.facebook.com/", "facebook.com", "Facebook", "Social"],
+      ["https://l.facebook.com/", "facebook.com", "Facebook", "Social"],
+      ["https://alice.substack.com/p/a", "substack.com", "alice.substack.com", "Referral"],
+      ["https://xn--mnchen-3ya.de/", "münchen.de", "münchen.de", "Referral"],
+      ["https://accounts.google.com/", NONE, NONE, "Direct"],
+      ["https://checkout.stripe.com/", NONE, NONE, "Direct"],
+      ["https://blog.example.org/", NONE, NONE, "Direct"],
+      ["http://192.168.1.4/wiki", NONE, NONE, "Direct"],
+    ]
+  ) {
+    const categories = ["referrer", "trafficSource", "trafficChannel"];
+    assert.deepEqual(await valuesOf(app, { referrer }, categories), expected, referrer);
+  }
+});
+
+test("a link's tags go before its referrer, in any letter case", async () => {
+  await using app = await openApp(OPEN);
+  for (
+    const [query, ...expected] of [
+      ["ref=letter", "letter", "Search"],
+      ["source=Letter", "letter", "Search"],
+      ["utm_source=LinkedIn&ref=other", "LinkedIn", "Social"],
+      ["utm_source=linkedin", "LinkedIn", "Social"],
+      ["utm_source=chatgpt.com", "ChatGPT", "AI"],
+      ["utm_source=newsletter", "newsletter", "Email"],
+      ["utm_medium=CPC", "Bing", "Paid"],
+    ]
+  ) {
+    const body = { pageView: `/?${query}`, referrer: "https://www.bing.com/" };
+    assert.deepEqual(await valuesOf(app, body, ["trafficSource", "trafficChannel"]), expected, query);
+  }
+  const body = { pageView: "/?utm_content=banner&utm_term=web+stats" };
+  assert.deepEqual(await valuesOf(app, body, ["utm_content", "utm_term", "pageView"]), ["banner", "web stats", "/"]);
+});
+
+test("sources are counted by visit, whatever its later pages say", async () => {
+  await using app = await openApp(OPEN);
+  const site = await app.createSite();
+  for (const referrer of ["https://lobste.rs/", "https://example.org/", "https://www.paypal.com/"]) {
+    await Promise.all(
+      times(
+        9,
+        (index) => app.hit(site, { pageView: "/", referrer: index ? referrer : "" }, { from: addressOf(index) }),
+      ),
+    );
+    app.clock.advance(60_000);
+  }
+  assert.deepEqual(await breakdowns(app, site, ["referrer", "trafficSource"]), [
+    [["lobste.rs", 8], [NONE, 1]],
+    [["Lobsters", 8], [NONE, 1]],
+  ]);
+});
+
+test("a view from a known spammer is dropped, and the metrics say why", async () => {
+  await using app = await openApp({ ...OPEN, METRICS_TOKEN: "x" });
+  const site = await app.createSite();
+  for (const ref of ["https://www.semalt.com/", "https://münchen.de/"]) {
+    assert.deepEqual([await app.hit(site, { pageView: "/", referrer: ref }), await app.ping(BAFY, { ref })], [
+      204,
+      204,
+    ]);
+  }
+  for (const report of [await app.siteReport(site), await app.report(BAFY)]) {
+    assert.deepEqual(rows(report, "referrer"), [["münchen.de", 1]]);
+  }
+  assert.match(await app.read("/metrics", { token: "x" }), /^pinstats_hits_total.*"referrer_spam"\} 2$/m);
+});
+
+test("on a site the limit is for one visitor, and ten times that for a carrier's address", async () => {
+  await using app = await openApp({ ...OPEN, RATE_LIMIT_PER_MIN: "20" });
+  const [crowded, reloaded] = [await app.createSite(), await app.createSite()];
+  const browser = (index) => ({
+    from: addressOf(1),
+    headers: { "user-agent": CHROME.replace(".0.0 ", `.${index}.0 `) },
+  });
+  const send = async (count, one) => tally(await Promise.all(times(count, one)));
+  assert.deepEqual(await send(201, (index) => app.hit(crowded, { pageView: "/" }, browser(index))), {
+    204: 200,
+    429: 1,
+  });
+  assert.deepEqual(await send(21, () => app.hit(reloaded, { pageView: "/" }, browser(0))), { 204: 20, 429: 1 });
+  assert.deepEqual(await send(21, (index) => app.ping(BAFY, browser(index))), { 204: 20, 429: 1 });
+});
