@@ -5,8 +5,8 @@ import { type Content, isOnIpfs, placeOfUrl } from "./net/place.ts";
 import { Problem } from "./util/problem.ts";
 import { quote, splitList } from "./util/text.ts";
 
-/** No word is as long, so it was meant as a CID or a key. */
-const LONG_RUN = /[a-z\d]{32}|\b(Qm|baf|k51)[a-z\d]{12}/i;
+/** No word is as long or begins so: it was meant as a CID or a key. */
+const MEANT_AS_ID = /[a-z\d]{32}|\b(Qm|baf[ky]|k51)[a-z\d]{4}/i;
 
 /** A link that a mail or a search engine has wrapped in its own is percent-encoded, perhaps twice. */
 const decoded = (text: string): string =>
@@ -23,6 +23,7 @@ function contentIn(item: string): Content | undefined {
     const url = urlOf(link.replace(/&.*/, ""));
     const place = url && placeOfUrl(url);
     if (place && isOnIpfs(place)) return place;
+    if (place?.host.endsWith(".eth") && canonicalName(place.host)) return { name: canonicalName(place.host) };
   }
   for (const word of item.split(/[^a-z\d]+/i)) {
     const content = isKey(word) ? { name: canonicalName(word) } : { cid: canonicalCid(word) };
@@ -34,7 +35,9 @@ function contentIn(item: string): Content | undefined {
 /** A domain or a link to one, which may be a DNSLink name. A gateway's link with a broken CID or name is none. */
 function domainIn(item: string): string | undefined {
   const url = urlOf(item);
-  if (!url?.hostname.includes(".") || url.username || LONG_RUN.test(url.hostname)) return undefined;
+  if (!url?.hostname.includes(".") || url.username || /[a-z\d]{32}|\.ip[fn]s\..*\./.test(url.hostname)) {
+    return undefined;
+  }
   return /^\/(ip[fn]s|gateway)\//.test(url.pathname) ? undefined : canonicalName(url.hostname);
 }
 
@@ -56,12 +59,12 @@ function together(found: Content[]): Pasted {
 
 export function readPasted(pasted: string): Pasted {
   const text = decoded(pasted.replace(/\p{Cf}/gu, "")).trim();
-  const items = splitList(text);
+  const items = splitList(text.replaceAll("|", " "));
   if (items.length === 0) throw new Problem(400, "Paste a CID, a name or a link.");
   const all = items.map(contentIn);
   const found = all.filter((content) => content !== undefined);
   if (found.length > 0) {
-    const broken = items.find((item, index) => !all[index] && LONG_RUN.test(item));
+    const broken = items.find((item, index) => !all[index] && MEANT_AS_ID.test(item));
     if (broken !== undefined) throw notWhole(broken);
     return together(found);
   }

@@ -27,6 +27,8 @@ test("the lookup takes names and their links, and goes by what a gateway would s
         "<Zine.eth.link>",
         `ipfs.io/ipns/zine.eth/ipfs/${QM}`,
       ],
+      ["/name/qmunity.org", "qmunity.org"],
+      ["/name/docs.ipfs.tech", "https://docs.ipfs.tech/"],
       ["/name/docs.example.org", "docs.example.org", "https://docs.example.org/a?b", "docs-example-org.ipns.dweb.link"],
       [
         `/cid/${BAFY}`,
@@ -49,6 +51,10 @@ test("what is broken or cannot count together gets a message, and never a part o
       [`https://ipfs.io/ipfs/${QM.slice(0, -1)}`, /no whole CID/],
       [`https://${BAFY.slice(0, -1)}.ipfs.dweb.link/`, /no whole CID/],
       [`${KEY} ${QM}`, /is a name.*alone/],
+      [`${QM} zine.eth`, /is a name.*alone/],
+      [`${cidOf(1)} bafybeigdyrz…y55fbzdi`, /no whole CID/],
+      [`${cidOf(1)}|${QM.slice(1)}`, /no whole CID/],
+      ["bafybeig.ipfs.dweb.link", /no whole CID/],
       ["a.eth b.eth", /is a name.*alone/],
     ]
   ) {
