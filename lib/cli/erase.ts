@@ -1,22 +1,33 @@
-import { requireCid } from "../cid.ts";
+import { canonicalCid } from "../cid.ts";
 import { type Activity, publicActivity } from "../days/activity.ts";
 import { forgetSubjects } from "../days/erase.ts";
+import { canonicalName, isKey } from "../name.ts";
 import type { Store } from "../store.ts";
-import { cidSubject, splitSubject } from "../subject.ts";
+import { cidSubject, nameSubject, splitSubject, type Subject } from "../subject.ts";
 import { addDays, dayOf } from "../util/calendar.ts";
 import { formatCount, quote } from "../util/text.ts";
 import { type Command, type Input, progressReporter } from "./command.ts";
 
+/** An IPNS key is a CID too, and is taken for a name. */
+function subjectOf(spelling: string): Subject {
+  const cid = isKey(spelling) ? undefined : canonicalCid(spelling);
+  if (cid) return cidSubject(cid);
+  const name = canonicalName(spelling);
+  if (name) return nameSubject(name);
+  throw new Error(`${quote(spelling)} is not a CID such as bafy…, and not a name such as k51… or example.org`);
+}
+
 export const forget: Command = {
   name: "forget",
-  usage: "<cid>",
-  summary: "Erases one CID, and frees its place under the cap.",
-  details: "Its totals, days and visitor keys go. A later ping starts it again from zero.",
+  usage: "<cid or name>",
+  summary: "Erases one CID or name, and frees its place under the cap.",
+  details: "Its totals, days and visitor keys go; a name's releases stay. A later ping starts it again from zero.",
   operands: [1, 1],
   async run({ store }, { operands: [spelling = ""] }): Promise<void> {
-    const cid = requireCid(spelling.trim());
-    const erased = await forgetSubjects(store, [{ subject: cidSubject(cid) }]);
-    console.log(erased.length > 0 ? `Erased ${cid}.` : `The store has nothing of ${cid}.`);
+    const subject = subjectOf(spelling.trim());
+    const [, id] = splitSubject(subject);
+    const erased = await forgetSubjects(store, [{ subject }]);
+    console.log(erased.length > 0 ? `Erased ${id}.` : `The store has nothing of ${id}.`);
   },
 };
 
@@ -34,8 +45,8 @@ async function eraseUnchanged(store: Store, idle: Activity[]): Promise<number> {
 export const prune: Command = {
   name: "prune",
   usage: "[--idle-days 90] [--max-views 10] [--yes]",
-  summary: "Erases idle CIDs with few views, and frees their places under the cap.",
-  details: `It picks the CIDs with at most --max-views views and none in the last --idle-days days; an import counts
+  summary: "Erases idle CIDs and names with few views, and frees their places under the cap.",
+  details: `It picks those with at most --max-views views and none in the last --idle-days days; an import counts
 as a view on its day. Without --yes it only lists them.`,
   operands: [0, 0],
   options: { "idle-days": { type: "string" }, "max-views": { type: "string" }, yes: { type: "boolean" } },
