@@ -48,10 +48,14 @@ export class ApiKeys {
     return (await this.#db.get<string>(keys.apiKey(hashToken(key)))).value ?? undefined;
   }
 
+  async get(userId: string, id: string): Promise<ApiKey> {
+    const found = (await this.list(userId)).find((key) => key.id === id);
+    if (!found) throw new Problem(404, "You have no API key with that id.");
+    return found;
+  }
+
   async revoke(userId: string, id: string): Promise<void> {
-    if (!(await this.list(userId)).some((key) => key.id === id)) {
-      throw new Problem(404, "You have no API key with that id.");
-    }
+    await this.get(userId, id);
     await this.#db.transact((write) => this.revokeIn(write, userId, (key) => key.id === id));
   }
 

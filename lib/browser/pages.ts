@@ -1,6 +1,7 @@
 /// <reference lib="dom" />
 // What the pages do beyond their HTML. Each works without it.
 import { showChart } from "./chart.ts";
+import { enhanceForms } from "./forms.ts";
 
 const LIVE_INTERVAL = 5000;
 
@@ -33,24 +34,11 @@ function keepLive(holder: HTMLElement): void {
   next();
 }
 
-/** A one-time link has its secret in the fragment, which a browser sends to no server. This posts it. */
-function openLink(holder: HTMLElement): void {
-  const secret = location.hash.slice(1);
-  if (!secret) return;
-  history.replaceState(null, "", location.pathname);
-  (holder.querySelector("[name=token]") as HTMLInputElement).value = secret;
-  (holder.querySelector("form") as HTMLFormElement).submit();
-}
-
 addEventListener("DOMContentLoaded", () => {
   const each = (selector: string, act: (element: HTMLElement) => void): void =>
     document.querySelectorAll<HTMLElement>(selector).forEach(act);
   each("[data-copy]", (button) => button.addEventListener("click", () => copy(button)));
-  each("[data-open-link]", openLink);
   each("[data-live]", keepLive);
   each("[data-chart]", showChart);
-  each(
-    "form[action='/sites'] #timeZone",
-    (input) => (input as HTMLInputElement).value ||= Intl.DateTimeFormat().resolvedOptions().timeZone,
-  );
+  enhanceForms();
 });

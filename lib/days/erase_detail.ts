@@ -1,4 +1,5 @@
 import { DayChanged } from "../detail/day_detail.ts";
+import type { Journal } from "../journal/journal.ts";
 import { keys } from "../kv/keys.ts";
 import { splitSubject, type Subject } from "../subject.ts";
 import { dayOfRow, type DayRow, listRows, type RowEntry } from "./day_row.ts";
@@ -9,6 +10,13 @@ import { editDay } from "./site_day.ts";
 type Parts = DetailSource & Pick<ErasureParts, "folds">;
 
 const MAX_TRIES = 10;
+
+/** Whether there is any to erase. */
+export async function hasDetail({ db, journal }: Parts & { journal: Journal }, subject: Subject): Promise<boolean> {
+  if ((await journal.unfolded(subject)).some(({ change }) => change.detail)) return true;
+  for await (const { value } of listRows(db, subject)) if (value.detail) return true;
+  return false;
+}
 
 /** Erases a site's detail, in KV and in the archive. Its sums stay. If this is cut short, the sweep finishes it. */
 export async function eraseDetail(parts: Parts, subject: Subject): Promise<void> {

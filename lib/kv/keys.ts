@@ -81,9 +81,12 @@ export const keys = {
   keyrings: ["keyring"],
   keyring: (userId: string): Key => ["keyring", userId],
   apiKey: (tokenHash: string): Key => ["api-key", tokenHash],
+  sentForm: (id: string): Key => ["form", id],
+  formAnswer: (id: string): Key => ["form", id, "answer"],
   throttle: (name: string, window: number, who: string): Key => ["throttle", name, window, who],
 
   drops: (day: Day): Key => ["drops", day],
+  jobRuns: (name: string): Key => ["job", name],
   lease: (name: string): Key => ["lease", name],
 } as const;
 

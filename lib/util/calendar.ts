@@ -62,10 +62,11 @@ export function isDay(text: string): boolean {
   return time >= 0 && dayOf(time, "UTC") === text;
 }
 
-/** The IANA name for `text` in any letter case, if there is such a zone. */
+/** The IANA name for `text` in any letter case and with spaces for underscores, if there is such a zone. */
 export function canonicalTimeZone(text: string): string | undefined {
   try {
-    return new Intl.DateTimeFormat("en-US", { timeZone: text }).resolvedOptions().timeZone;
+    return new Intl.DateTimeFormat("en-US", { timeZone: text.replace(/\s*\/\s*/g, "/").replace(/\s+/g, "_") })
+      .resolvedOptions().timeZone;
   } catch {
     return undefined;
   }

@@ -25,6 +25,12 @@ export function readCookie(call: Call, cookie: Cookie): string | undefined {
   return header && parse(header)[nameOf(call, cookie)] || undefined;
 }
 
+/** What the browser's cookie is once it has this answer. */
+export function cookieAfter(call: Call, { headers }: Response, cookie: Cookie): string | undefined {
+  const set = headers.getSetCookie().map((line) => parse(line)[nameOf(call, cookie)]);
+  return (set.findLast((value) => value !== undefined) ?? readCookie(call, cookie)) || undefined;
+}
+
 /** Sets cookies with an answer. Undefined removes one that the browser has. */
 export function withCookies(call: Call, response: Response, values: Partial<Record<Cookie, string>>): Response {
   for (const [cookie, value] of Object.entries(values) as [Cookie, string | undefined][]) {

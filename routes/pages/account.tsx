@@ -103,7 +103,8 @@ export const accountRoutes: Route[] = [
       }
       await refuseLastOperator(call.service, account);
       await deleteUser(call.service, account.id, { withSites });
-      return leave(call, messagePage("Your account is deleted", "Nothing that names you is left in the store."));
+      const text = "Nothing that names you is left in the store.";
+      return leave(call, await messagePage(call, { title: "Your account is deleted", text }));
     },
   }),
 ];

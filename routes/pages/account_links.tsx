@@ -18,14 +18,14 @@ const REQUESTS = {
   verify: {
     title: "Sign up",
     lead: "We mail you a link, where you choose a password.",
-    sent: "We have sent a link to that address.",
+    sent: (email: string): string => `We have sent a link to ${email}.`,
     unavailable:
       "Accounts here are by invitation. Ask the admin of a site to invite you, or ask this service's operator, who runs",
   },
   reset: {
     title: "Reset your password",
     lead: "We mail you a link, where you choose a new one.",
-    sent: "If that address has an account, we have sent it a link, which works for an hour.",
+    sent: (email: string): string => `If ${email} has an account, we have sent it a link, which works for an hour.`,
     unavailable: "This service sends no mail, so it cannot send you a link. Ask its operator for one, who runs",
   },
 };
@@ -68,7 +68,11 @@ function requestRoutes(path: string, purpose: keyof typeof REQUESTS): Route[] {
       show,
       async act(call, { email }): Promise<Response> {
         await requestLink(call.service, { purpose, email, network: networkOf(call) });
-        return messagePage("Check your mail", sent);
+        return messagePage(call, {
+          title: "Check your mail",
+          text: `${sent(email)} If none comes in a few minutes, look in your spam folder.`,
+          links: [["Ask again, or for another address", path], ["Sign in", "/sign-in"]],
+        });
       },
     }),
   ];

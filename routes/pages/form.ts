@@ -1,9 +1,13 @@
 import * as v from "valibot";
 import { explain, Problem } from "../../lib/util/problem.ts";
-import type { Access, Grants } from "../http/access.ts";
+import { splitList } from "../../lib/util/text.ts";
+import { type Access, authorize, type Grants } from "../http/access.ts";
 import type { Call } from "../http/call.ts";
 import { refuseCrossSite } from "../http/origins.ts";
 import { type Route, route, validate } from "../http/route.ts";
+import { siteFields } from "../schemas.ts";
+import { actOnce, earlierAnswer } from "./once.ts";
+import { CONFIRMED, type Question, questionPage } from "./question.tsx";
 
 /** What a page shows after one of its forms was refused: why, and what had been typed. */
 export interface FormState {
@@ -24,12 +28,28 @@ export function noticeOf({ url }: Call, notices: Record<string, string>): string
 
 export const checkbox = v.pipe(v.optional(v.string(), ""), v.transform((value) => value !== ""));
 
-interface FormSpec<A extends Access, Fields> {
+/** An empty field is UTC, as its placeholder says. */
+export const typedZone = v.pipe(
+  v.optional(v.string(), ""),
+  v.transform((text): unknown => text.trim() || "UTC"),
+  siteFields.timeZone,
+);
+
+/** A list as people type it into one field. */
+export function typedList(list: v.GenericSchema<unknown[], string[]>): v.GenericSchema<unknown, string[]> {
+  return v.pipe(v.optional(v.string(), ""), v.transform((text): unknown[] => splitList(text)), list);
+}
+
+export interface FormSpec<A extends Access, Fields> {
   path: string;
   access: A;
   fields: v.GenericSchema<unknown, Fields>;
-  /** The page that the form is on. */
-  show: Show<A>;
+  /** The page that the form is on. Without it, a refusal gets a page of its own. */
+  show?: Show<A>;
+  /** For what is hard to undo: a question, which is answered on a page of its own before `act` runs. */
+  ask?(call: Call, fields: Fields, granted: Grants[A]): Question | undefined | Promise<Question | undefined>;
+  /** Acting twice does no harm, so the store keeps no record of it. */
+  isRepeatable?: true;
   act(call: Call, fields: Fields, granted: Grants[A]): Promise<Response>;
 }
 
@@ -55,26 +75,52 @@ const LABELS: Record<string, string> = {
   confirmation: "The site's name",
 };
 
-/** The target of a form. A refusal shows the form's page again, with the reason and with nothing lost. */
-export function formRoute<A extends Access, Fields>({ path, access, fields, show, act }: FormSpec<A, Fields>): Route {
-  return route({
+export const labelOf = (path: string): string => LABELS[path.replace(/\..*/, "")] ?? path;
+
+async function answer<A extends Access, Fields>(
+  call: Call,
+  { fields: schema, ask, act, isRepeatable }: FormSpec<A, Fields>,
+  { typed, granted }: { typed: Record<string, string>; granted: Grants[A] },
+): Promise<Response> {
+  const fields = validate(schema, typed, labelOf);
+  const question = CONFIRMED in typed ? undefined : await ask?.(call, fields, granted);
+  if (question) return await questionPage(call, question, typed);
+  const run = (): Promise<Response> => act(call, fields, granted);
+  return await (isRepeatable ? run() : actOnce(call, typed, run));
+}
+
+/**
+ * The target of a form. It acts once, however often the form is sent. A refusal shows the form's page again, with
+ * the reason and with nothing lost.
+ */
+export function formRoute<A extends Access, Fields>(spec: FormSpec<A, Fields>): Route {
+  const { path, access, show } = spec;
+  const target = route({
     method: "POST",
     path,
-    access,
+    // Access is checked below, since a form's first copy may have ended the access of its second.
+    access: "anyone",
     isForm: true,
     body: v.record(v.string(), v.string()),
-    async handle(call, input): Promise<Response> {
+    async handle(call, { body: typed }): Promise<Response> {
       // Also without a session: another site must not sign a visitor in to an account of its choice.
       refuseCrossSite(call);
+      let granted: Grants[A];
       try {
-        return await act(call, validate(fields, input.body, (path) => LABELS[path.replace(/\..*/, "")] ?? path), input);
+        granted = await authorize(call, access) as Grants[A];
+      } catch (refusal) {
+        return await earlierAnswer(call, typed) ?? Promise.reject(refusal);
+      }
+      try {
+        return await answer(call, spec, { typed, granted });
       } catch (problem) {
-        if (!(problem instanceof Problem) || [401, 404, 410].includes(problem.status)) throw problem;
+        if (!show || !(problem instanceof Problem) || [401, 404, 410].includes(problem.status)) throw problem;
         if (problem.status >= 500) {
           call.service.log("warn", "unavailable", { route: `POST ${path}`, error: explain(problem) });
         }
-        return await show(call, input, { problem, typed: input.body });
+        return await show(call, granted, { problem, typed });
       }
     },
   });
+  return { ...target, access };
 }

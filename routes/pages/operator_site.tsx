@@ -45,6 +45,11 @@ export const operatorSiteRoutes: Route[] = [
     access: "operator",
     fields: v.object({ owner: userId }),
     show,
+    ask: async (call, { owner }) => ({
+      title: `Give “${(await siteOf(call)).name}” to ${(await findUser(call.service, owner)).label}?`,
+      text: "They see all its stats, and can delete it. The present owner stays on as an admin.",
+      submit: "Reassign",
+    }),
     async act(call, { owner }): Promise<Response> {
       const { id } = await siteOf(call);
       await reassignSite(call.service, id, (await findUser(call.service, owner)).id);

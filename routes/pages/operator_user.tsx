@@ -4,15 +4,16 @@ import { setAddress } from "../../lib/accounts/address.ts";
 import { deleteUser } from "../../lib/accounts/deletion.ts";
 import { type Listed, listUsers, setDisabled } from "../../lib/accounts/directory.ts";
 import { noSuchUser } from "../../lib/auth/users.ts";
-import type { Service } from "../../lib/service.ts";
 import { Problem } from "../../lib/util/problem.ts";
+import type { Grants } from "../http/access.ts";
 import { type Call, param } from "../http/call.ts";
 import type { Route } from "../http/route.ts";
 import { email } from "../schemas.ts";
+import { editRoute } from "./edits.ts";
 import { checkbox, formRoute, noticeOf, pageRoute, type Show } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
 import { userPath } from "./views/operator_paths.ts";
-import { OperatorUser } from "./views/operator_user.tsx";
+import { OperatorUser, rightTexts } from "./views/operator_user.tsx";
 
 const PATH = "/operator/users/:userId";
 
@@ -38,43 +39,66 @@ const show: Show<"operator"> = async (call, { caller }, state) => {
 };
 
 /** Operators do not act on themselves, so that one is always left. */
-function action<Fields>(
-  name: string,
-  fields: v.GenericSchema<unknown, Fields>,
-  act: (service: Service, user: Listed, fields: Fields) => Promise<unknown>,
-): Route {
-  return formRoute({
-    path: `${PATH}/${name}`,
-    access: "operator",
-    fields,
-    show,
-    async act(call, fields, { caller }): Promise<Response> {
-      const user = await userOf(call);
-      if (user.id === caller.userId && name !== "address") {
-        throw new Problem(409, "Only another operator can do that to you.");
-      }
-      await act(call.service, user, fields);
-      return redirect(name === "delete" ? "/operator?done=user" : `${userPath(user.id)}?done=saved`);
-    },
-  });
+async function otherUser(call: Call, { caller }: Grants["operator"]): Promise<Listed> {
+  const user = await userOf(call);
+  if (user.id === caller.userId) throw new Problem(409, "Only another operator can do that to you.");
+  return user;
 }
+
+const saved = (id: string): Response => redirect(`${userPath(id)}?done=saved`);
+
+const onUser = { access: "operator", show } as const;
 
 export const operatorUserRoutes: Route[] = [
   pageRoute(PATH, "operator", show),
-  action(
-    "rights",
-    v.object({ mayCreateSites: checkbox, operator: checkbox }),
-    ({ users }, { id }, rights) => users.update(id, () => rights),
-  ),
-  action("address", v.object({ email }), (service, { id }, { email }) => setAddress(service, { id, email })),
-  action("disable", v.object({}), (service, { id }) => setDisabled(service, id, true)),
-  action("enable", v.object({}), (service, { id }) => setDisabled(service, id, false)),
-  action(
-    "delete",
-    v.object({ user: v.string(), withSites: checkbox }),
-    (service, { id, label }, { user, withSites }) => {
-      if (user.trim().toLowerCase() === label.toLowerCase()) return deleteUser(service, id, { withSites });
-      throw new Problem(400, `That is not ${label}, so nothing was deleted.`);
+
+  editRoute({
+    ...onUser,
+    path: `${PATH}/rights`,
+    fields: { mayCreateSites: checkbox, operator: checkbox },
+    current: async (call) => rightTexts((await userOf(call)).account),
+    async save(call, rights, granted): Promise<Response> {
+      const { id } = await otherUser(call, granted);
+      await call.service.users.update(id, () => rights);
+      return saved(id);
     },
+  }),
+
+  formRoute({
+    ...onUser,
+    path: `${PATH}/address`,
+    fields: v.object({ email }),
+    async act(call, { email }): Promise<Response> {
+      const { id } = await userOf(call);
+      await setAddress(call.service, { id, email });
+      return saved(id);
+    },
+  }),
+
+  ...["disable", "enable"].map((name) =>
+    formRoute({
+      ...onUser,
+      path: `${PATH}/${name}`,
+      fields: v.object({}),
+      async act(call, _, granted): Promise<Response> {
+        const { id } = await otherUser(call, granted);
+        await setDisabled(call.service, id, name === "disable");
+        return saved(id);
+      },
+    })
   ),
+
+  formRoute({
+    ...onUser,
+    path: `${PATH}/delete`,
+    fields: v.object({ user: v.string(), withSites: checkbox }),
+    async act(call, { user: typed, withSites }, granted): Promise<Response> {
+      const { id, label } = await otherUser(call, granted);
+      if (typed.trim().toLowerCase() !== label.toLowerCase()) {
+        throw new Problem(400, `That is not ${label}, so nothing was deleted.`);
+      }
+      await deleteUser(call.service, id, { withSites });
+      return redirect("/operator?done=user");
+    },
+  }),
 ];

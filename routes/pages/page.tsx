@@ -1,10 +1,9 @@
-import { STATUS_CODES } from "node:http";
 import type { JSX } from "preact";
 import { render } from "preact-render-to-string";
 import type { Problem } from "../../lib/util/problem.ts";
 import { isOperator } from "../http/access.ts";
 import type { Call } from "../http/call.ts";
-import type { Caller } from "../http/credentials.ts";
+import { type Caller, callerOf } from "../http/credentials.ts";
 import { problemHeaders, respond } from "../http/respond.ts";
 import { Layout, type Nav } from "./views/layout.tsx";
 
@@ -43,36 +42,42 @@ export function redirect(location: string): Response {
   return new Response(null, { status: 303, headers: { location, "cache-control": "no-store" } });
 }
 
-/** A page that says one thing. */
-export function messagePage(title: string, text: string, problem?: Problem): Response {
+export type Link = [text: string, href: string];
+
+export interface Message {
+  title: string;
+  text: string;
+  problem?: Problem;
+  /** Where the reader is likely to go next. Their own start page follows. */
+  links?: Link[];
+}
+
+/** A page that says one thing, and leads on. It is also shown while the store is down. */
+export async function messagePage(call: Call, { title, text, problem, links = [] }: Message): Promise<Response> {
+  const hasPages = !call.service.settings.headless;
+  // A store that has just failed is not waited for again.
+  const asksStore = hasPages && (problem?.status ?? 200) < 500;
+  const caller = asksStore ? await callerOf(call).catch(() => undefined) : undefined;
+  const nav = asksStore ? await navFor(call, caller).catch(() => undefined) : undefined;
+  const start: Link = caller ? ["Go to your sites", "/profile"] : ["Go to the home page", "/"];
   return page(
     <section class="narrow">
       <h1>{title}</h1>
       <p>{text}</p>
+      {caller?.account && problem && [403, 404].includes(problem.status) && (
+        <p>
+          You are signed in as <b>{caller.account.email}</b>.
+        </p>
+      )}
+      {hasPages && <p class="about">{[...links, start].map(([text, href]) => <a key={href} href={href}>{text}</a>)}</p>}
     </section>,
-    { title, problem },
+    { title, nav, problem },
   );
 }
 
-const TITLES: Record<number, string> = {
-  400: "Something in that is not right",
-  403: "You cannot do that",
-  404: "Not found",
-  410: "This link no longer works",
-  503: "Not available just now",
-};
-
 /** The page that has the form which posts to `path`. */
-function pageOfForm(path: string): string {
-  return /^\/(sites\/[^/]+\/settings|operator(\/(users|sites)\/[^/]+)?|account|address\/use)/.exec(path)?.[0] ??
-    "/profile";
-}
-
-export function problemPage({ request: { method }, url }: Call, problem: Problem): Response {
-  const { status, message } = problem;
-  // A refused form leaves its target in the address bar, where a person may open it again.
-  if (status === 405 && method === "GET") return redirect(pageOfForm(url.pathname));
-  if (status !== 401) return messagePage(TITLES[status] ?? STATUS_CODES[status] ?? "Error", message, problem);
-  const next = method === "POST" ? pageOfForm(url.pathname) : url.pathname + url.search;
-  return redirect(`/sign-in?${new URLSearchParams({ next })}`);
+export function pageOfForm(path: string): string {
+  const pages =
+    /^\/(sites\/[^/]+(\/settings|\/join\/use)?|operator(\/(users|sites)\/[^/]+)?|account|(address|link)\/use)/;
+  return pages.exec(path)?.[0] ?? "/profile";
 }

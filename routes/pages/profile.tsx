@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import type { Service } from "../../lib/service.ts";
-import { effectiveRole } from "../../lib/sites/access.ts";
+import { effectiveRole, requireRole } from "../../lib/sites/access.ts";
 import { createSite, revokeRole } from "../../lib/sites/changes.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
 import { siteSubject } from "../../lib/subject.ts";
@@ -9,8 +9,9 @@ import type { Call } from "../http/call.ts";
 import { requireKeyMaker } from "../http/credentials.ts";
 import type { Route } from "../http/route.ts";
 import { name, siteFields } from "../schemas.ts";
-import { formRoute, type FormState, noticeOf, pageRoute } from "./form.ts";
+import { formRoute, type FormState, noticeOf, pageRoute, typedZone } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
+import { leaving } from "./site_questions.ts";
 import { type Membership, Profile } from "./views/profile.tsx";
 
 const NOTICES = {
@@ -52,7 +53,7 @@ export const profileRoutes: Route[] = [
   formRoute({
     ...onProfile,
     path: "/sites",
-    fields: v.object({ name, url: siteFields.url, timeZone: v.optional(siteFields.timeZone, "UTC") }),
+    fields: v.object({ name, url: siteFields.url, timeZone: typedZone }),
     act: async ({ service }, fields, { caller }) =>
       redirect(sitePath((await createSite(service, caller.userId, fields)).id)),
   }),
@@ -61,6 +62,8 @@ export const profileRoutes: Route[] = [
     ...onProfile,
     path: "/profile/leave",
     fields: target,
+    ask: async ({ service }, { target }, { caller }) =>
+      leaving(requireRole(await service.sites.get(target), caller.userId, "reader")),
     async act({ service }, { target }, { caller: { userId } }): Promise<Response> {
       await revokeRole(service, { siteId: target, by: userId, userId });
       return redirect("/profile?done=left");
@@ -81,6 +84,11 @@ export const profileRoutes: Route[] = [
     ...onProfile,
     path: "/profile/keys/revoke",
     fields: target,
+    ask: async ({ service }, { target }, { caller }) => ({
+      title: `Revoke the key “${(await service.apiKeys.get(caller.userId, target)).name}”?`,
+      text: "Whatever uses it stops working at once, and it cannot be brought back.",
+      submit: "Revoke",
+    }),
     async act({ service }, { target }, { caller }): Promise<Response> {
       await service.apiKeys.revoke(caller.userId, target);
       return redirect("/profile?done=revoked");

@@ -6,14 +6,13 @@ import { Problem } from "../../lib/util/problem.ts";
 import { quote } from "../../lib/util/text.ts";
 import type { Route } from "../http/route.ts";
 import { formRoute } from "./form.ts";
-import { messagePage, redirect } from "./page.tsx";
+import { redirect } from "./page.tsx";
 
 /** The target of the buttons in `RefusedHosts`. */
 export const allowHostRoute: Route = formRoute({
   path: "/sites/:id/settings/hosts",
   access: "admin",
   fields: v.object({ target: v.string() }),
-  show: (_call, _granted, { problem }) => messagePage("That host was not allowed", problem?.message ?? "", problem),
   async act({ service }, { target }, { site, caller }): Promise<Response> {
     const host = parseHostRule(target);
     if (!host) throw new Problem(400, `${quote(target)} is no host.`);

@@ -11,7 +11,7 @@ import { joinRoutes } from "./join.tsx";
 import { operatorRoutes } from "./operator.tsx";
 import { operatorSiteRoutes } from "./operator_site.tsx";
 import { operatorUserRoutes } from "./operator_user.tsx";
-import { problemPage } from "./page.tsx";
+import { problemPage } from "./problem_page.ts";
 import { profileRoutes } from "./profile.tsx";
 import { providerRoutes } from "./provider.ts";
 import { allowHostRoute } from "./refused_hosts.ts";

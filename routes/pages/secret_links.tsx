@@ -39,6 +39,7 @@ export function openingRoutes(path: string, kind: Kind): Route[] {
       access: "anyone",
       fields: v.object({ token: pasted }),
       show,
+      isRepeatable: true,
       act: (call, { token }) =>
         Promise.resolve(withCookies(call, redirect(`${call.url.pathname.replace(/\/$/, "")}/use`), { [kind]: token })),
     }),

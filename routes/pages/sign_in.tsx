@@ -69,6 +69,7 @@ export const signInRoutes: Route[] = [
     access: "anyone",
     fields: v.object({ email, password: v.string() }),
     show,
+    isRepeatable: true,
     act: async (call, { email, password }) =>
       admit(call, await signIn(call.service, email, { password, network: networkOf(call) }), nextOf(call)),
   }),

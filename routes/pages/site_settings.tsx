@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { eraseDetail, hasDetail } from "../../lib/days/erase_detail.ts";
 import type { Service } from "../../lib/service.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { changeOptions, grantRole, revokeRole, transferSite, withdrawInvitation } from "../../lib/sites/changes.ts";
@@ -11,13 +12,16 @@ import type { Site } from "../../lib/sites/site.ts";
 import { removeSubscription, subscribe } from "../../lib/sites/subscriptions.ts";
 import { siteSubject } from "../../lib/subject.ts";
 import { Problem } from "../../lib/util/problem.ts";
-import { splitList } from "../../lib/util/text.ts";
 import { type Grants, isOperator } from "../http/access.ts";
 import { baseUrl, type Call } from "../http/call.ts";
 import { type Route, validate } from "../http/route.ts";
 import { choice, email, siteFields, userId } from "../schemas.ts";
-import { checkbox, formRoute, type FormState, noticeOf, pageRoute } from "./form.ts";
+import { editRoute } from "./edits.ts";
+import { checkbox, formRoute, type FormState, noticeOf, pageRoute, typedList, typedZone } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
+import type { Question } from "./question.tsx";
+import * as questions from "./site_questions.ts";
+import { optionTexts } from "./views/site_options.tsx";
 import { type SettingsProps, SiteSettings } from "./views/site_settings.tsx";
 
 const PATH = "/sites/:id/settings";
@@ -31,6 +35,7 @@ const NOTICES = {
   withdrawn: "The invitation is withdrawn.",
   over: "That invitation was no longer open.",
   transferred: "The site is transferred.",
+  erased: "The detail is erased. The sums stay.",
 };
 
 type Notice = keyof typeof NOTICES;
@@ -53,6 +58,7 @@ async function show(
     refused: await refusedAddresses(service.db, site),
     isOperator: isOperator(caller),
     categories: await service.store.days.customCategories(siteSubject(site.id)),
+    hasOldDetail: !site.detail && await hasDetail(service.store, siteSubject(site.id)),
     notice: noticeOf(call, NOTICES),
   };
   return page(<SiteSettings {...props} />, {
@@ -64,18 +70,25 @@ async function show(
 
 const done = (site: Site, what: Notice): Response => redirect(`${sitePath(site.id)}/settings?done=${what}`);
 
+interface Row {
+  site: Site;
+  by: string;
+  target: string;
+}
+
 /** The button beside a row of one of the page's lists. */
-function removal(
-  list: string,
-  remove: (service: Service, asked: { siteId: string; by: string; target: string }) => Promise<Notice | void>,
-): Route {
+function removal(list: string, { ask, remove }: {
+  ask?(service: Service, row: Row): Question | Promise<Question>;
+  remove(service: Service, row: Row & { siteId: string }): Promise<Notice | void>;
+}): Route {
   return formRoute({
     path: `${PATH}/${list}/remove`,
     access: "admin",
     fields: v.object({ target: v.string() }),
     show,
+    ask: ({ service }, { target }, { site, caller }) => ask?.(service, { site, by: caller.userId, target }),
     async act({ service }, { target }, { site, caller }): Promise<Response> {
-      const notice = await remove(service, { siteId: site.id, by: caller.userId, target });
+      const notice = await remove(service, { site, siteId: site.id, by: caller.userId, target });
       return list === "members" && target === caller.userId
         ? redirect("/profile?done=left")
         : done(site, notice ?? "removed");
@@ -83,34 +96,50 @@ function removal(
   });
 }
 
-const typedList = (list: v.GenericSchema): v.GenericSchema<unknown, string[]> =>
-  v.pipe(
-    v.optional(v.string(), ""),
-    v.transform((text): unknown => splitList(text)),
-    list as v.GenericSchema<unknown, string[]>,
-  );
+/** An address for a member, and else the id: nothing is learnt of other accounts. */
+async function memberLabel({ users }: Service, site: Site, id: string): Promise<string> {
+  return (await membersOf(users, site)).find((member) => member.userId === id)?.label ?? id;
+}
+
+async function newOwner({ users }: Service, site: Site, typed: string): Promise<string> {
+  const id = await userMeantBy(users, site, typed);
+  if (id === undefined) throw new Problem(400, "No member has that address. Invite them first.");
+  return id;
+}
 
 export const siteSettingsRoutes: Route[] = [
   pageRoute(PATH, "admin", show),
 
-  formRoute({
+  editRoute({
     path: PATH,
     access: "admin",
-    fields: v.object({
+    fields: {
       name: siteFields.name,
-      url: v.optional(siteFields.url),
+      url: siteFields.url,
       origins: typedList(siteFields.origins),
       pageParams: typedList(siteFields.pageParams),
-      timeZone: v.optional(siteFields.timeZone, "UTC"),
+      timeZone: typedZone,
       public: checkbox,
+      publicDetail: checkbox,
+      detail: checkbox,
       visitLog: checkbox,
-    }),
+    },
     show,
-    async act({ service }, fields, { site, caller }): Promise<Response> {
-      return done(
-        await changeOptions(service, { siteId: site.id, by: caller.userId }, fields),
-        "saved",
-      );
+    current: (_, { site }) => optionTexts(site),
+    save: async ({ service }, changes, { site, caller }) =>
+      done(await changeOptions(service, { siteId: site.id, by: caller.userId }, changes), "saved"),
+  }),
+
+  formRoute({
+    path: `${PATH}/detail/erase`,
+    access: "admin",
+    fields: v.object({}),
+    show,
+    ask: (_call, _fields, { site }) => questions.erasingDetail(site),
+    async act({ service }, _, { site }): Promise<Response> {
+      if (site.detail) throw new Problem(409, "Nothing was erased: detail has been turned on again.");
+      await eraseDetail(service.store, siteSubject(site.id));
+      return done(site, "erased");
     },
   }),
 
@@ -119,6 +148,11 @@ export const siteSettingsRoutes: Route[] = [
     access: "admin",
     fields: v.object({ member: userId, role: choice("reader", "writer", "admin") }),
     show,
+    async ask({ service }, { member, role }, { site, caller }): Promise<Question | undefined> {
+      const isSelf = await userMeantBy(service.users, site, member) === caller.userId;
+      const stepsDown = isSelf && role !== "admin" && effectiveRole(site, caller.userId) === "admin";
+      return stepsDown ? questions.steppingDown(role) : undefined;
+    },
     async act(call, { member, role }, granted): Promise<Response> {
       const { service } = call;
       const { site, caller: { userId: by } } = granted;
@@ -143,25 +177,33 @@ export const siteSettingsRoutes: Route[] = [
     },
   }),
 
-  removal(
-    "members",
-    (service, { siteId, by, target }) => revokeRole(service, { siteId, by, userId: target }).then(() => "dismissed"),
-  ),
-  removal(
-    "invitations",
-    async (service, asked) => await withdrawInvitation(service, asked, asked.target) ? "withdrawn" : "over",
-  ),
-  removal("emails", (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target })),
-  removal("categories", ({ store }, { siteId, target }) => store.unlistCategory(siteSubject(siteId), target)),
+  removal("members", {
+    ask: async (service, { site, by, target }) =>
+      target === by ? questions.leaving(site) : questions.removing(site, await memberLabel(service, site, target)),
+    remove: (service, { siteId, by, target }) =>
+      revokeRole(service, { siteId, by, userId: target }).then(() => "dismissed"),
+  }),
+  removal("invitations", {
+    remove: async (service, row) => await withdrawInvitation(service, row, row.target) ? "withdrawn" : "over",
+  }),
+  removal("emails", {
+    ask: (_, { target }) => questions.stopping(target),
+    remove: (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target }),
+  }),
+  removal("categories", {
+    ask: (_, { target }) => questions.freeing(target),
+    remove: ({ store }, { siteId, target }) => store.unlistCategory(siteSubject(siteId), target),
+  }),
 
   formRoute({
     path: `${PATH}/owner`,
     access: "owner",
     fields: v.object({ owner: userId }),
     show,
+    ask: async ({ service }, { owner }, { site }) =>
+      questions.transferring(site, await memberLabel(service, site, await newOwner(service, site, owner))),
     async act({ service }, { owner }, { site, caller }): Promise<Response> {
-      const userId = await userMeantBy(service.users, site, owner);
-      if (userId === undefined) throw new Problem(400, "No member has that address. Invite them first.");
+      const userId = await newOwner(service, site, owner);
       await transferSite(service, { siteId: site.id, by: caller.userId, userId });
       return done(site, "transferred");
     },

@@ -1,9 +1,10 @@
 // The pages behind the links in snapshot mail. A GET changes nothing, since mail scanners open links.
+import * as v from "valibot";
 import { deadLink } from "../../lib/auth/tokens.ts";
 import { awaitingConfirmation, confirm, unsubscribe } from "../../lib/sites/subscriptions.ts";
 import { param } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
-import { pageRoute } from "./form.ts";
+import { formRoute, pageRoute } from "./form.ts";
 import { messagePage, page } from "./page.tsx";
 import { Form } from "./views/controls.tsx";
 
@@ -30,13 +31,16 @@ export const subscriptionRoutes: Route[] = [
     );
   }),
 
-  route({
-    method: "POST",
+  formRoute({
     path: "/sites/:id/confirm/:token",
     access: "anyone",
-    async handle(call): Promise<Response> {
+    fields: v.object({}),
+    async act(call): Promise<Response> {
       await confirm(call.service, param(call, "id"), param(call, "token"));
-      return messagePage("Confirmed", "The first snapshot comes after the site's next midnight.");
+      return messagePage(call, {
+        title: "Confirmed",
+        text: "The first snapshot comes after the site's next midnight.",
+      });
     },
   }),
 
@@ -53,11 +57,11 @@ export const subscriptionRoutes: Route[] = [
     access: "anyone",
     async handle(call): Promise<Response> {
       return await unsubscribe(call.service, param(call, "id"), param(call, "token"))
-        ? messagePage("Unsubscribed", "You get no more mail about this site.")
-        : messagePage(
-          "Nothing to stop",
-          "This link matches no subscription. If mail still comes, use the whole link in the newest one.",
-        );
+        ? messagePage(call, { title: "Unsubscribed", text: "You get no more mail about this site." })
+        : messagePage(call, {
+          title: "No snapshot is sent",
+          text: "This link's subscription has ended. If mail still comes, use the whole link in the newest one.",
+        });
     },
   }),
 ];

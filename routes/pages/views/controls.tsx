@@ -1,5 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
+import { newToken } from "../../../lib/auth/tokens.ts";
 import type { Problem } from "../../../lib/util/problem.ts";
+import { zoneNames } from "../../../lib/util/time_zones.ts";
 
 interface FieldProps {
   label: string;
@@ -32,6 +34,11 @@ export function Hidden({ name, value }: { name: string; value: string }): JSX.El
   return <input type="hidden" name={name} value={value} />;
 }
 
+/** Tells a form that is sent again from one that is filled in again. See `actOnce`. */
+export function Once(): JSX.Element {
+  return <Hidden name="once" value={newToken()} />;
+}
+
 export function TimeZoneField({ value }: { value: string | undefined }): JSX.Element {
   return (
     <>
@@ -45,7 +52,7 @@ export function TimeZoneField({ value }: { value: string | undefined }): JSX.Ele
         hint="Its midnight ends the site's day."
       />
       <datalist id="zones">
-        {Intl.supportedValuesOf("timeZone").map((zone) => <option key={zone} value={zone} />)}
+        {zoneNames().map((zone) => <option key={zone} value={zone} />)}
       </datalist>
     </>
   );
@@ -74,6 +81,7 @@ interface FormProps {
 export function Form({ action, submit, look, children }: FormProps): JSX.Element {
   return (
     <form method="post" action={action} class={look ? "form row" : "form"}>
+      <Once />
       {children}
       <button type="submit" class={look === "danger" ? "danger" : "primary"}>{submit}</button>
     </form>
@@ -86,6 +94,7 @@ export function RowAction(
 ): JSX.Element {
   return (
     <form method="post" action={action}>
+      <Once />
       <button type="submit" class="link" name="target" value={value} aria-label={`${label} ${of}`}>{label}</button>
     </form>
   );

@@ -1,9 +1,11 @@
 import type { JSX } from "preact";
 import { type Listed, traitsOf } from "../../../lib/accounts/directory.ts";
+import type { User } from "../../../lib/auth/users.ts";
 import { roleOf, type Site } from "../../../lib/sites/site.ts";
+import { editing, tickOf } from "../edits.ts";
 import type { FormState } from "../form.ts";
 import { WithSites } from "./account_controls.tsx";
-import { Card, Checkbox, Field, Form, LinkRow, Outcome, Title } from "./controls.tsx";
+import { Card, Checkbox, Field, Form, Hidden, LinkRow, Outcome, Title } from "./controls.tsx";
 import { operatorSitePath, userPath } from "./operator_paths.ts";
 
 interface Props extends FormState {
@@ -13,9 +15,14 @@ interface Props extends FormState {
   notice: string | undefined;
 }
 
+export function rightTexts(account: User | undefined): Record<"mayCreateSites" | "operator", string> {
+  return { mayCreateSites: tickOf(!!account?.mayCreateSites), operator: tickOf(!!account?.operator) };
+}
+
 export function OperatorUser({ user, sites, isSelf, problem, notice, typed }: Props): JSX.Element {
   const { id, label, account, isDisabled, roles } = user;
   const path = userPath(id);
+  const rights = editing(rightTexts(account), { typed });
   return (
     <div class="stack">
       <Title
@@ -40,15 +47,16 @@ export function OperatorUser({ user, sites, isSelf, problem, notice, typed }: Pr
       {account && !isSelf && (
         <Card title="Rights">
           <Form action={`${path}/rights`} submit="Save">
+            <Hidden name="shown" value={rights.shown} />
             <Checkbox
               name="mayCreateSites"
-              checked={account.mayCreateSites}
+              checked={!!rights.mayCreateSites}
               label="May create sites"
               hint="A site's invitation does not give this."
             />
             <Checkbox
               name="operator"
-              checked={account.operator}
+              checked={!!rights.operator}
               label="Operator"
               hint="Can do all that you can, to you too."
             />

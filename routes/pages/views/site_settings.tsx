@@ -6,8 +6,9 @@ import type { Member } from "../../../lib/sites/members.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Site } from "../../../lib/sites/site.ts";
 import type { FormState } from "../form.ts";
-import { Card, Checkbox, Copyable, Field, Form, Outcome, RowAction, TimeZoneField, Title } from "./controls.tsx";
+import { Card, Copyable, Field, Form, Outcome, RowAction, Title } from "./controls.tsx";
 import { type Gateways, SiteEmbed } from "./embeds.tsx";
+import { OldDetail, SiteOptions } from "./site_options.tsx";
 
 export interface SettingsProps extends FormState {
   site: Site;
@@ -21,52 +22,14 @@ export interface SettingsProps extends FormState {
   /** Addresses that are mailed no more. */
   refused: string[];
   categories: string[];
+  /** Detail is off, and some is left from before. */
+  hasOldDetail: boolean;
   notice: string | undefined;
   /** An invitation that was made just now, and that no mail carries. */
   invitationUrl?: string;
 }
 
 const actionOf = (site: Site, name: string): string => `${sitePath(site.id)}/settings${name}`;
-
-function General({ site, typed }: SettingsProps): JSX.Element {
-  const sent = typed?.form === "general" ? typed : undefined;
-  return (
-    <Card title="General">
-      <Form action={actionOf(site, "")} submit="Save">
-        <input type="hidden" name="form" value="general" />
-        <Field label="Name" name="name" value={sent ? sent.name : site.name} />
-        <Field label="Address" name="url" value={sent ? sent.url : site.url} optional={site.url === ""} />
-        <Field
-          label="Other hosts"
-          name="origins"
-          value={sent ? sent.origins : site.origins.join(", ")}
-          optional
-          hint="Views also count on these, and on IPFS gateways. .example.org takes in all subdomains."
-        />
-        <Field
-          label="Page parameters"
-          name="pageParams"
-          value={sent ? sent.pageParams : site.pageParams.join(", ")}
-          optional
-          hint="Query parameters that make a page, such as p for /?p=12. After a change, paste the tag again."
-        />
-        <TimeZoneField value={sent ? sent.timeZone : site.timeZone} />
-        <Checkbox
-          name="public"
-          checked={sent ? "public" in sent : site.public}
-          label="Public"
-          hint="Anyone with the link sees the dashboard and the badge. Members and settings stay private."
-        />
-        <Checkbox
-          name="visitLog"
-          checked={sent ? "visitLog" in sent : site.visitLog}
-          label="Visit log"
-          hint="Keeps each view's time, page and visitor hash for 30 days, for the API."
-        />
-      </Form>
-    </Card>
-  );
-}
 
 function Members({ site, members, invitations, sendsMail, isOperator, typed }: SettingsProps): JSX.Element {
   return (
@@ -189,6 +152,7 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
         Settings of <bdi>{site.name}</bdi>
       </Title>
       <Outcome problem={problem} notice={notice} />
+      {props.hasOldDetail && <OldDetail site={site} />}
       {invitationUrl && (
         <Card title="Pass this invitation on">
           <p>It works once, for seven days, and is shown only now.</p>
@@ -208,7 +172,7 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
           </details>
         )}
       </Card>
-      <General {...props} />
+      <SiteOptions site={site} typed={typed} />
       <Members {...props} />
       <Snapshots {...props} />
       <Categories {...props} />

@@ -1,0 +1,39 @@
+import { STATUS_CODES } from "node:http";
+import type { Problem } from "../../lib/util/problem.ts";
+import type { Call } from "../http/call.ts";
+import { type Link, messagePage, pageOfForm, redirect } from "./page.tsx";
+
+const TITLES: Record<number, string> = {
+  400: "Something in that is not right",
+  403: "You cannot do that",
+  404: "Not found",
+  409: "Nothing was changed",
+  410: "This link no longer works",
+  503: "Not available just now",
+};
+
+/** Where one goes on from a dead link, or from a refusal, by the start of its path. */
+function waysOn({ request: { method }, url }: Call, { status }: Problem): Link[] {
+  const { pathname: path } = url;
+  const site = /^\/sites\/[^/]+(?=\/)/.exec(path)?.[0];
+  if (path.startsWith("/sign-in")) return [["Back to sign-in", "/sign-in"]];
+  if (path.startsWith("/address")) return [["Go to your account", "/account"]];
+  if (status === 410 && path.startsWith("/link")) return [["Ask for a new link", "/reset"], ["Sign in", "/sign-in"]];
+  if (status === 410) return site && path.includes("/join") ? [["Joined already? Open the site", site]] : [];
+  if (status === 403) return site ? [["Open the dashboard", site]] : [];
+  if (method === "POST") return pageOfForm(path) === "/profile" ? [] : [["Go back", pageOfForm(path)]];
+  return status >= 500 || status === 429 ? [["Try again", path.replace(/^\/+/, "/") + url.search]] : [];
+}
+
+export async function problemPage(call: Call, problem: Problem): Promise<Response> {
+  const { request: { method }, url } = call;
+  const { status, message: text } = problem;
+  // A refused form leaves its target in the address bar, where a person may open it again.
+  if (status === 405 && method === "GET") return redirect(pageOfForm(url.pathname));
+  if (status === 401) {
+    const next = method === "POST" ? pageOfForm(url.pathname) : url.pathname + url.search;
+    return redirect(`/sign-in?${new URLSearchParams({ next })}`);
+  }
+  const title = TITLES[status] ?? STATUS_CODES[status] ?? "Error";
+  return await messagePage(call, { title, text, problem, links: waysOn(call, problem) });
+}
