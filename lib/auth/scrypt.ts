@@ -44,7 +44,7 @@ async function ask(input: unknown[]): Promise<string> {
 export function scrypt(password: string, salt: string, cost: ScryptOptions): Promise<string> {
   if (waiting >= MAX_WAITING) return Promise.reject(unavailable("Too many passwords are being checked at once."));
   waiting++;
-  const key = last.then(() => ask([password, salt, 32, cost]));
-  last = key.catch(() => {}).then(() => waiting--);
+  const key = last.then(() => ask([password, salt, 32, cost])).finally(() => waiting--);
+  last = key.catch(() => {});
   return key;
 }

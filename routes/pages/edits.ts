@@ -14,11 +14,11 @@ export const tickOf = (isOn: boolean): string => isOn ? "on" : "";
 
 const shownTexts = v.pipe(v.string(), v.parseJson(), v.record(v.string(), v.string()));
 
-/** The fields that the user has changed, and what they showed. A form that does not say what it showed changes all. */
+/** The fields that the user has changed, and what they showed. */
 function editsOf(typed: NonNullable<FormState["typed"]>, names: string[]): { edits: Texts; shown: Texts } {
   const shown = v.parse(v.fallback(shownTexts, {}), typed.shown);
   const sent = names.map((name) => [name, typed[name] ?? ""] as const);
-  return { edits: Object.fromEntries(sent.filter(([name, text]) => text !== shown[name])), shown };
+  return { edits: Object.fromEntries(sent.filter(([name, text]) => text !== (shown[name] ?? ""))), shown };
 }
 
 /** What the form's fields hold: the record, with the user's changes if they were refused. `shown` goes in a hidden one. */

@@ -1,21 +1,28 @@
 import assert from "node:assert/strict";
 import * as v from "valibot";
+import { setDisabled } from "../../lib/accounts/directory.ts";
 import { API_ROUTES, PROD_ROUTES } from "../../routes/api/routes.ts";
 import { PAGE_ROUTES } from "../../routes/pages/routes.ts";
 import { openApp } from "../support/app.ts";
 import { startIssuer } from "../support/issuer.ts";
-import { BAFY } from "../support/samples.ts";
+import { BAFY, PASSWORD } from "../support/samples.ts";
 import { startSmtp } from "../support/smtp.ts";
 import { test } from "../support/test.ts";
 
-const CALLERS = ["nobody", "stranger", "reader", "writer", "admin", "owner"];
+const ROLES = ["reader", "writer", "admin", "owner"];
+
+/** The disabled user is an admin of the site. The operator is no member, and alone has an account and a cookie. */
+const CALLERS = ["nobody", "disabled", "stranger", "operator", ...ROLES];
 
 // Each gives the statuses that the callers above get.
-const anyone = (ok) => [ok, ok, ok, ok, ok, ok];
-const user = (ok) => [401, ok, ok, ok, ok, ok];
-const reader = (ok) => [401, 404, ok, ok, ok, ok];
-const admin = (ok) => [401, 404, 403, 403, ok, ok];
-const owner = (ok) => [401, 404, 403, 403, 403, ok];
+const anyone = (ok) => [ok, ok, ok, ok, ok, ok, ok, ok];
+const guest = (ok) => [ok, 401, ok, ok, ok, ok, ok, ok];
+const user = (ok) => [401, 401, ok, ok, ok, ok, ok, ok];
+const account = (ok) => [401, 401, 403, ok, 403, 403, 403, 403];
+const operator = account;
+const reader = (ok) => [401, 401, 404, 404, ok, ok, ok, ok];
+const admin = (ok) => [401, 401, 404, 404, 403, 403, ok, ok];
+const owner = (ok) => [401, 401, 404, 404, 403, 403, 403, ok];
 
 const API = {
   "POST /api/v1/track": [anyone(204), { cid: BAFY, event: "pageview" }],
@@ -53,8 +60,8 @@ const API = {
   "DELETE /api/v1/sites/:id/shares/:shareId": [admin(404)],
   "POST /api/v1/sites/:id/email/:address": [admin(204)],
   "DELETE /api/v1/sites/:id/email/:address": [admin(204)],
-  "POST /api/v1/sites/:id/stats": [anyone(204), { pageView: "/" }],
-  "PUT /api/v1/sites/:id/stats": [anyone(204), { pageView: "/" }],
+  "POST /api/v1/sites/:id/stats": [guest(204), { pageView: "/" }],
+  "PUT /api/v1/sites/:id/stats": [guest(204), { pageView: "/" }],
   "GET /api/v1/sites/:id/stats": [reader(200)],
   "GET /api/v1/sites/:id/report": [reader(200)],
   "GET /api/v1/sites/:id/badge.svg": [reader(200)],
@@ -68,25 +75,37 @@ const API = {
 
 // Here 401 stands for a redirect to the sign-in page.
 const PAGES = {
-  "GET /": [anyone(200)],
-  "GET /cid": [anyone(400)],
-  "GET /cid/:cids": [anyone(200)],
-  "GET /name/:name": [anyone(200)],
+  "GET /": [guest(200)],
+  "GET /cid": [guest(400)],
+  "GET /cid/:cids": [guest(200)],
+  "GET /name/:name": [guest(200)],
   "GET /assets/style.css": [anyone(200)],
   "GET /assets/icon.svg": [anyone(200)],
   "GET /assets/pages.js": [anyone(200)],
   "GET /assets/chart.js": [anyone(200)],
   "GET /sign-in": [anyone(200)],
-  "POST /sign-in": [anyone(403), { email: "a@example.org", password: "x" }],
+  "POST /sign-in": [anyone(400), { email: "a" }],
   "POST /sign-out": [anyone(303)],
   "GET /sign-up": [anyone(200)],
   "POST /sign-up": [anyone(403), { email: "a@example.org" }],
   "GET /reset": [anyone(200)],
-  "POST /reset": [anyone(200), { email: "a@example.org" }],
-  "GET /link/:token": [anyone(410)],
-  "POST /link/:token": [anyone(410), { newPassword: "x" }],
-  "GET /sites/:id/join/:token": [anyone(410)],
-  "POST /sites/:id/join/:token": [anyone(410), { newPassword: "x" }],
+  "POST /reset": [anyone(400), { email: "a" }],
+  "GET /sign-in/code": [anyone(401)],
+  "POST /sign-in/code": [anyone(401), { code: "123456" }],
+  "GET /sign-in/provider": [anyone(404)],
+  "GET /sign-in/provider/callback": [anyone(404)],
+  "GET /link": [anyone(200)],
+  "POST /link": [anyone(400), { token: "nope" }],
+  "GET /link/use": [anyone(410)],
+  "POST /link/use": [anyone(410), { token: "nope", newPassword: "x" }],
+  "GET /address": [anyone(200)],
+  "POST /address": [anyone(400), { token: "nope" }],
+  "GET /address/use": [user(410)],
+  "POST /address/use": [account(410), { token: "nope" }],
+  "GET /sites/:id/join": [anyone(200)],
+  "POST /sites/:id/join": [anyone(400), { token: "nope" }],
+  "GET /sites/:id/join/use": [guest(410)],
+  "POST /sites/:id/join/use": [guest(410), { token: "nope", newPassword: "x" }],
   "GET /sites/:id/confirm/:token": [anyone(410)],
   "POST /sites/:id/confirm/:token": [anyone(410)],
   "GET /sites/:id/unsubscribe/:token": [anyone(200)],
@@ -95,11 +114,29 @@ const PAGES = {
   "POST /profile/leave": [user(404), { target: "nope" }],
   "POST /profile/keys": [user(200), { keyName: "ci" }],
   "POST /profile/keys/revoke": [user(404), { target: "nope" }],
-  "POST /profile/password": [user(403), { password: "x", newPassword: "y" }],
+  "GET /account": [account(200)],
+  "POST /account/password": [account(400), { password: PASSWORD, newPassword: "y" }],
+  "POST /account/address": [account(303), { password: PASSWORD, newEmail: "new@example.org" }],
+  "POST /account/delete": [account(409), { password: PASSWORD }],
+  "GET /account/second-factor": [account(200)],
+  "POST /account/second-factor": [account(400), { password: PASSWORD, secret: "A".repeat(32), code: "x" }],
+  "POST /account/second-factor/remove": [user(403), { password: PASSWORD, code: "x" }],
+  "GET /operator": [operator(200)],
+  "POST /operator/invite": [operator(200), { email: "a@example.org" }],
+  "GET /operator/users/:userId": [operator(200)],
+  "POST /operator/users/:userId/rights": [operator(404), { operator: "on" }],
+  "POST /operator/users/:userId/address": [operator(404), { email: "a@example.org" }],
+  "POST /operator/users/:userId/disable": [operator(303)],
+  "POST /operator/users/:userId/enable": [operator(303)],
+  "POST /operator/users/:userId/delete": [operator(400), { user: "another" }],
+  "GET /operator/sites/:id": [operator(200)],
+  "POST /operator/sites/:id/owner": [operator(303), { owner: "other" }],
+  "POST /operator/sites/:id/delete": [operator(303), { confirmation: "Example" }],
   "POST /sites": [user(303), { name: "x", url: "x.org" }],
   "GET /sites/:id": [reader(200)],
   "GET /sites/:id/settings": [admin(200)],
   "POST /sites/:id/settings": [admin(303), { name: "y" }],
+  "POST /sites/:id/settings/detail/erase": [admin(409)],
   "POST /sites/:id/settings/hosts": [admin(303), { target: "localhost" }],
   "POST /sites/:id/settings/members": [admin(303), { member: "other", role: "reader" }],
   "POST /sites/:id/settings/members/remove": [admin(303), { target: "other" }],
@@ -138,7 +175,14 @@ for (const isPublic of [false, true]) {
       SMTP_URL: smtp.url,
       PUBLIC_URL: "http://stats.test",
     });
+    const { id: operatorId } = await app.account("operator@example.org");
+    const signIn = async () => ({
+      headers: { cookie: `pinstats=${await app.service.sessions.open(await app.service.users.byId(operatorId))}` },
+    });
     const credentials = await Promise.all(CALLERS.map((name) => name === "nobody" ? {} : issuer.as(name)));
+    await setDisabled(app.service, "disabled", true);
+    // The operator's pages know a user with a JWT by their key.
+    await app.service.apiKeys.create("other", "ci");
     const { paths } = await app.read("/api/v1/openapi.json");
 
     for (const route of ROUTES) {
@@ -152,17 +196,18 @@ for (const isPublic of [false, true]) {
       });
       await app.service.sites.update(
         id,
-        (site) => ({ ...site, members: CALLERS.slice(2).map((role) => [role, role]) }),
+        (site) => ({ ...site, members: [["disabled", "admin"], ...ROLES.map((role) => [role, role])] }),
       );
       await app.hit(id, { pageView: "/", plan: "pro" });
       const values = { id, cid: BAFY, cids: BAFY, name: "zine.eth", userId: "other", address: "a@example.org" };
       const path = `${route.path.replace(/:(\w+)/g, (_, name) => values[name] ?? "nope")}?cids=${BAFY}`;
 
+      credentials[CALLERS.indexOf("operator")] = await signIn();
       const got = [];
       for (const options of credentials) {
         const { status, headers, json } = await app.call(route.method, path, {
           ...options,
-          [name in API ? "body" : "form"]: fields,
+          ...name in API ? { body: fields } : route.isForm && { form: { ...fields, confirmed: "yes" } },
         });
         got.push(headers.get("location")?.startsWith("/sign-in") ? 401 : status);
         if (!(name in API)) continue;
@@ -173,10 +218,10 @@ for (const isPublic of [false, true]) {
         const schema = route.doc.answers[status]?.schema;
         if (schema) v.parse(schema, json);
       }
-      const whenPublic = MEMBERS_WHEN_PUBLIC.includes(name) ? [403, 403, ...statuses.slice(2)] : statuses;
+      const whenPublic = MEMBERS_WHEN_PUBLIC.includes(name) ? [403, 401, 403, 403, ...statuses.slice(4)] : statuses;
       assert.deepEqual(
         got,
-        isPublic ? OPEN_WHEN_PUBLIC.includes(name) ? anyone(200) : whenPublic : statuses,
+        isPublic ? OPEN_WHEN_PUBLIC.includes(name) ? guest(200) : whenPublic : statuses,
         `${route.method} ${route.path}`,
       );
       for (const userId of ["owner", "other"]) await app.service.sites.remove(id, userId).catch(() => {});

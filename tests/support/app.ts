@@ -1,5 +1,5 @@
-import assert from "node:assert/strict";
-import { issueLink } from "../../lib/accounts/links.ts";
+import { scryptSync } from "node:crypto";
+import { issueLink, useLink } from "../../lib/accounts/links.ts";
 import { JOBS, runJob } from "../../lib/jobs/jobs.ts";
 import { openService } from "../../lib/service.ts";
 import { readSettings } from "../../lib/settings/settings.ts";
@@ -8,6 +8,10 @@ import { client } from "./client.ts";
 import { PASSWORD } from "./samples.ts";
 
 export const NOON = "2026-12-15T12:00:00Z";
+
+/** A hash names its own cost, so this one of `PASSWORD` is checked in no time. */
+const cost = { N: 2, r: 1, p: 1 };
+const CHEAP_HASH = { cost, salt: "test", key: scryptSync(PASSWORD, "test", 32, cost).toString("base64") };
 
 export const settingsOf = (env) => readSettings((name) => env[name]);
 
@@ -37,14 +41,14 @@ export async function openApp(env = {}, options = {}) {
     logged,
     job: (name) => runJob(service, JOBS.find((job) => job.name === name), { wait: true }),
 
-    /** An account, made through its link, with what signs it in: spread `cookie` or `key` into a call's options. */
+    /** An account, with what signs it in: spread `cookie` or `key` into a call's options. The first is an operator. */
     async account(email) {
-      const path = await issueLink(service, { purpose: "invite", email });
-      const { status, headers } = await calls.useLink(path, { newPassword: PASSWORD });
-      assert.equal(status, 303);
-      const { id } = await service.users.byEmail(email);
-      const { key } = await service.apiKeys.create(id, "test");
-      return { id, email, cookie: cookieOf(headers), key: { token: key } };
+      const link = await issueLink(service, { purpose: "invite", email });
+      const user = await useLink(service, link.split("#")[1], { password: CHEAP_HASH });
+      const { key } = await service.apiKeys.create(user.id, "test");
+      const name = service.settings.publicUrl?.startsWith("https:") ? "__Host-pinstats" : "pinstats";
+      const cookie = { headers: { cookie: `${name}=${await service.sessions.open(user)}` } };
+      return { id: user.id, email, cookie, key: { token: key } };
     },
 
     /** Every key in the store and its value, as text. The journal is folded first. */

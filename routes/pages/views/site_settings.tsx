@@ -84,7 +84,8 @@ function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Elem
     <Card title="Daily snapshot">
       <p>
         {sendsMail
-          ? "Yesterday's views, visitors, top pages and referrers, by mail. An address has to confirm first."
+          ? "Yesterday's views, visitors, top pages and referrers, by mail. An address has to confirm first. " +
+            "Its mail links to the dashboard, without filters, also for one who is no member."
           : "This service sends no mail, so there are no snapshots. Its operator can set SMTP_URL."}
       </p>
       <ul class="rows">
@@ -148,7 +149,15 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
   const { site, base, isOwner, problem, notice, invitationUrl, typed } = props;
   return (
     <div class="stack">
-      <Title about={<a href={sitePath(site.id)}>Back to the dashboard</a>}>
+      <Title
+        about={
+          <>
+            <a href={sitePath(site.id)}>Back to the dashboard</a>
+            <a href={`${sitePath(site.id)}/goals`}>Goals and funnels</a>
+            <a href={`${sitePath(site.id)}/shares`}>Share links</a>
+          </>
+        }
+      >
         Settings of <bdi>{site.name}</bdi>
       </Title>
       <Outcome problem={problem} notice={notice} />

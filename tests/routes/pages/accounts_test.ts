@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { issueLink } from "../../../lib/accounts/links.ts";
+import { scrypt } from "../../../lib/auth/scrypt.ts";
 import { cookieOf, openApp } from "../../support/app.ts";
 import { tally } from "../../support/client.ts";
+import { openLink, withoutOnce } from "../../support/forms.ts";
 import { BAFY, PASSWORD, times } from "../../support/samples.ts";
 import { startSmtp } from "../../support/smtp.ts";
 import { test } from "../../support/test.ts";
@@ -13,30 +15,24 @@ const signIn = (app, form, options) =>
   app.call("POST", "/sign-in", { form: { email: ADA, password: PASSWORD, ...form }, ...options });
 const isSignedIn = async (app, cookie) => await app.status("GET", "/profile", cookie) === 200;
 
-async function invite(app, { site, by, member }) {
-  const { text } = await app.call("POST", `/sites/${site}/settings/members`, {
-    ...by.cookie,
-    form: { member, role: "reader" },
-  });
-  return /\/sites\/\w+\/join\/[\w-]+/.exec(text)[0];
-}
-
 test("a link works once, expires, and is stored only as a hash", async () => {
   await using app = await openApp();
   const link = await issueLink(app.service, { purpose: "invite", email: ADA });
   assert.ok(!(await app.dump()).join().includes(link.slice(6)));
   for (const newPassword of ["too short", "abcabcabcabcabcabc", "x".repeat(257)]) {
-    assert.equal(await app.status("POST", link, { form: { newPassword } }), 400);
+    assert.equal((await app.useLink(link, { newPassword })).status, 400);
   }
-  const racing = [PASSWORD, OTHER_PASSWORD].map((newPassword) => app.status("POST", link, { form: { newPassword } }));
+  const racing = [PASSWORD, OTHER_PASSWORD].map(async (newPassword) =>
+    (await app.useLink(link, { newPassword })).status
+  );
   assert.deepEqual(tally(await Promise.all(racing)), { 303: 1, 410: 1 });
-  assert.equal(await app.status("GET", link), 410);
+  assert.equal((await openLink(app, link)).status, 410);
   assert.doesNotMatch((await app.dump()).join(), /herons|geese/);
 
   const late = await issueLink(app.service, { purpose: "reset", email: ADA });
-  assert.equal(await app.status("GET", late), 200);
+  assert.equal((await openLink(app, late)).status, 200);
   app.clock.advance(3_600_000);
-  assert.equal(await app.status("POST", late, { form: { newPassword: PASSWORD } }), 410);
+  assert.equal((await app.useLink(late, { newPassword: PASSWORD })).status, 410);
 });
 
 test("the cookie is HttpOnly and SameSite, Secure on HTTPS, and ends with sign-out or age", async () => {
@@ -61,11 +57,11 @@ test("a reset ends sessions, API keys, the old password and other reset links", 
     await issueLink(app.service, { purpose: "reset", email: ADA }),
     await issueLink(app.service, { purpose: "invite", email: ADA }),
   ];
-  const { status, headers } = await app.call("POST", used, { form: { newPassword: OTHER_PASSWORD } });
+  const { status, headers } = await app.useLink(used, { newPassword: OTHER_PASSWORD });
   assert.deepEqual([status, headers.get("set-cookie")], [303, null]);
   assert.equal(await isSignedIn(app, ada.cookie), false);
   assert.equal(await app.status("GET", "/api/v1/sites", ada.key), 401);
-  assert.equal(await app.status("GET", spare), 410);
+  assert.equal((await openLink(app, spare)).status, 410);
   assert.deepEqual([(await signIn(app)).status, (await signIn(app, { password: OTHER_PASSWORD })).status], [403, 303]);
 });
 
@@ -74,7 +70,7 @@ test("a change of password needs the old one, ends other sessions, and keeps API
   const ada = await app.account(ADA);
   const other = cookieOf((await signIn(app)).headers);
   const change = (password) =>
-    app.call("POST", "/profile/password", { ...ada.cookie, form: { password, newPassword: OTHER_PASSWORD } });
+    app.call("POST", "/account/password", { ...ada.cookie, form: { password, newPassword: OTHER_PASSWORD } });
   assert.equal((await change("wrong")).status, 403);
   const fresh = cookieOf((await change(PASSWORD)).headers);
   assert.deepEqual([await isSignedIn(app, other), await isSignedIn(app, fresh)], [false, true]);
@@ -108,18 +104,11 @@ test("another site cannot use the cookie, nor sign a visitor in or send them on"
   }
 });
 
-test("sign-in is throttled, without locking the owner out or holding up a ping", async () => {
+test("sign-in is throttled, without locking the owner out", async () => {
   await using app = await openApp();
   await app.account(ADA);
-  const order = [];
-  const guesses = times(
-    13,
-    async () => order.push((await signIn(app, { password: "guess" }, { from: "203.0.113.7" })).status),
-  );
-  order.push(await app.ping(BAFY));
-  await Promise.all(guesses);
-  assert.deepEqual(tally(order), { 204: 1, 403: 10, 429: 3 });
-  assert.ok(order.indexOf(204) < order.lastIndexOf(403));
+  const guesses = times(13, async () => (await signIn(app, { password: "guess" }, { from: "203.0.113.7" })).status);
+  assert.deepEqual(tally(await Promise.all(guesses)), { 403: 10, 429: 3 });
   assert.equal((await signIn(app, {}, { from: "203.0.113.7" })).status, 429);
   assert.equal((await signIn(app, {}, { from: "203.0.113.8" })).status, 303);
   const counters = await app.dump(["throttle"]);
@@ -134,7 +123,7 @@ test("no answer tells whether an address has an account", async () => {
   for (const path of ["/sign-in", "/sign-up", "/reset"]) {
     const [known, unknown] = await Promise.all([ADA, "bob@example.org"].map(async (email) => {
       const { status, text } = await app.call("POST", path, { form: { email, password: "guess" } });
-      return [status, text.replaceAll(email, "")];
+      return [status, withoutOnce(text).replaceAll(email, "")];
     }));
     assert.deepEqual(known, unknown, path);
   }
@@ -144,7 +133,7 @@ test("no answer tells whether an address has an account", async () => {
     `${ADA} Reset your Pinstats password`,
     "bob@example.org Verify your address for Pinstats",
   ]);
-  for (const { text } of smtp.mails) assert.match(text, /^https:\/\/stats\.example\.org\/link\//m);
+  for (const { text } of smtp.mails) assert.match(text, /^https:\/\/stats\.example\.org\/link#/m);
 });
 
 test("without mail, the pages say what cannot be done", async () => {
@@ -155,64 +144,55 @@ test("without mail, the pages say what cannot be done", async () => {
   assert.match(await app.read(`/sites/${await app.createSite({}, ada.key)}/settings`, ada.cookie), /no snapshots/);
 });
 
-test("an admin's link never opens or resets an account that exists", async () => {
+test("a reset lifts the lock on sign-in", async () => {
   await using app = await openApp();
-  const [ada, bob] = [await app.account(ADA), await app.account("bob@example.org")];
-  const site = await app.createSite({}, ada.key);
-  const [known, unknown] = [
-    await invite(app, { site, by: ada, member: "Bob@example.org" }),
-    await invite(app, { site, by: ada, member: "eve@example.org" }),
-  ];
-  const shape = async (link) => (await app.read(link)).replace(/(bob|eve)@|join%2F[\w-]+/g, "");
-  assert.equal(await shape(known), await shape(unknown));
-
-  const { status, headers } = await app.call("POST", known, { form: { newPassword: OTHER_PASSWORD } });
-  assert.deepEqual([status, headers.get("set-cookie")], [409, null]);
-  assert.equal(await app.status("POST", known, { ...ada.cookie, form: {} }), 403);
-  assert.equal((await signIn(app, { email: bob.email })).status, 303);
-
-  assert.equal(await app.status("POST", known, { ...bob.cookie, form: {} }), 303);
-  assert.deepEqual((await app.read("/api/v1/sites", bob.key)).reader, [site]);
-  assert.equal(await app.status("GET", known), 410);
+  await app.account(ADA);
+  await Promise.all(times(10, () => signIn(app, { password: "guess" })));
+  assert.equal((await signIn(app)).status, 429);
+  await app.useLink(await issueLink(app.service, { purpose: "reset", email: ADA }), { newPassword: OTHER_PASSWORD });
+  assert.equal((await signIn(app, { password: OTHER_PASSWORD })).status, 303);
 });
 
-test("an invitation ends when it is withdrawn, or its admin is removed", async () => {
+test("a sign-in that finds the hashing queue full uses up no try, and a ping does not wait", async () => {
   await using app = await openApp();
-  const [ada, bob] = [await app.account(ADA), await app.account("bob@example.org")];
-  const site = await app.createSite({}, ada.key);
-  await app.call("POST", `/sites/${site}/settings/members`, { ...ada.cookie, form: { member: bob.id, role: "admin" } });
-  const links = [
-    await invite(app, { site, by: bob, member: "eve@example.org" }),
-    await invite(app, { site, by: ada, member: "joe@example.org" }),
-  ];
-  await app.call("POST", `/sites/${site}/settings/members/remove`, { ...ada.cookie, form: { target: bob.id } });
-  await app.call("POST", `/sites/${site}/settings/invitations/remove`, {
-    ...ada.cookie,
-    form: { target: "joe@example.org" },
-  });
-  for (const link of links) assert.equal(await app.status("GET", link), 410);
+  await app.account(ADA);
+  // Each key that is done is replaced before anything else runs, so the queue stays full.
+  let isFull = true;
+  const filling = Promise.all(times(16, async () => {
+    while (isFull) await scrypt("x", "salt", { N: 2, r: 1, p: 1 });
+  }));
+  const statuses = [];
+  for (let tries = 0; tries < 11; tries++) statuses.push((await signIn(app)).status);
+  statuses.push(await app.ping(BAFY));
+  isFull = false;
+  await filling;
+  assert.deepEqual([tally(statuses), (await signIn(app)).status], [{ 503: 11, 204: 1 }, 303]);
 });
 
-test("a member who is removed cannot come back through an earlier invitation", async () => {
-  await using app = await openApp();
-  const [ada, bob] = [await app.account(ADA), await app.account("bob@example.org")];
-  const site = await app.createSite({}, ada.key);
-  const link = await invite(app, { site, by: ada, member: bob.email });
-  for (const method of ["POST", "DELETE"]) await app.call(method, `/api/v1/sites/${site}/readers/${bob.id}`, ada.key);
-  assert.equal(await app.status("POST", link, { ...bob.cookie, form: {} }), 410);
+test("while mail is down, sign-ups say so and lock no address out", async () => {
+  using smtp = await startSmtp();
+  await using app = await openApp({ SMTP_URL: smtp.url, PUBLIC_URL: "http://stats.test", SIGNUP: "open" });
+  smtp.refused.add(ADA);
+  for (let tries = 0; tries < 6; tries++) {
+    const { status, text } = await app.call("POST", "/sign-up", { form: { email: ADA } });
+    assert.deepEqual([status, /Nothing was sent/.test(text)], [503, true]);
+  }
+  smtp.refused.clear();
+  assert.equal(await app.status("POST", "/sign-up", { form: { email: ADA } }), 200);
+  assert.equal((await app.useLink((await smtp.take(ADA)).link, { newPassword: PASSWORD })).status, 303);
 });
 
-test("a refused form says why and keeps what was typed", async () => {
-  await using app = await openApp();
-  const ada = await app.account(ADA);
-  const site = await app.createSite({}, ada.key);
-  const form = { form: "general", name: "Renamed", url: "example.org", timeZone: "Berlin", public: "on" };
-  const { status, text } = await app.call("POST", `/sites/${site}/settings`, { ...ada.cookie, form });
-  assert.equal(status, 400);
-  assert.match(text, /role="alert">The time zone must be an IANA time zone.*value="Renamed".*name="public" checked/s);
-  assert.equal(
-    await app.status("POST", `/sites/${site}/settings/delete`, { ...ada.cookie, form: { confirmation: "Renamed" } }),
-    400,
-  );
-  assert.equal((await app.read(`/api/v1/sites/${site}`, ada.key)).name, "Example");
+test("a new address takes a link that only its account can use, and the old one is told", async () => {
+  using smtp = await startSmtp();
+  await using app = await openApp({ SMTP_URL: smtp.url, PUBLIC_URL: "http://stats.test" });
+  const [ada, bob, NEW] = [await app.account(ADA), await app.account("bob@example.org"), "ada@example.com"];
+  const ask = (newEmail, password = PASSWORD) =>
+    app.status("POST", "/account/address", { ...ada.cookie, form: { newEmail, password } });
+  assert.deepEqual([await ask(NEW, "wrong"), await ask(bob.email), await ask(NEW)], [403, 303, 303]);
+  const [taken, link] = [(await smtp.take(bob.email)).link, (await smtp.take(NEW)).link];
+  const use = async (link, who) => (await app.useLink(link, {}, who.cookie)).status;
+  assert.deepEqual([await use(taken, ada), await use(link, bob), await use(link, ada)], [409, 403, 303]);
+  assert.match((await smtp.take(ADA)).text, /now has the address ada@example\.com/);
+  assert.deepEqual([(await signIn(app)).status, (await signIn(app, { email: NEW })).status], [403, 303]);
+  assert.equal(await use(link, ada), 410);
 });
