@@ -82,7 +82,7 @@ export async function openService(kv: Deno.Kv, options: ServiceOptions): Promise
     users,
     sessions: new Sessions(store.db, { users, clock }),
     apiKeys: new ApiKeys(store.db, clock),
-    throttle: new Throttle(store, { clock, siteSalt: settings.siteSalt }),
+    throttle: new Throttle(store, clock),
     verifyJwt: verifier && (async (token) => (await verifier())(token)),
     mailer: settings.mail && new Mailer(settings.mail),
     archive,

@@ -25,29 +25,27 @@ function inWords(seconds: number): string {
 export class Throttle {
   readonly #store: { db: Db; salts: Salts };
   readonly #clock: Clock;
-  readonly #siteSalt: string;
 
-  constructor(store: { db: Db; salts: Salts }, { clock, siteSalt }: { clock: Clock; siteSalt: string }) {
+  constructor(store: { db: Db; salts: Salts }, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
-    this.#siteSalt = siteSalt;
   }
 
   /** Takes one use from each quota, or throws a 429 and takes none. The result gives them back, or `some` of them. */
   async take(...uses: Use[]): Promise<(some?: Use[]) => Promise<void>> {
-    const [now, { secret }] = [this.#clock(), await this.#store.salts.today("UTC")];
+    const [now, { secret }] = [this.#clock(), await this.#store.salts.today()];
     await this.#add(uses, 1, { now, secret });
     return (some = uses) => this.#add(some, -1, { now, secret });
   }
 
   /** Gives a quota its full limit again. */
   async clear(use: Use): Promise<void> {
-    await this.#add([use], -Infinity, { now: this.#clock(), secret: (await this.#store.salts.today("UTC")).secret });
+    await this.#add([use], -Infinity, { now: this.#clock(), secret: (await this.#store.salts.today()).secret });
   }
 
   async #add(uses: Use[], amount: number, { now, secret }: { now: number; secret: string }): Promise<void> {
     const { db } = this.#store;
-    const hashOf = (who: string): string => hash("sha256", `${secret}\n${this.#siteSalt}\n${who}`).slice(0, 16);
+    const hashOf = (who: string): string => hash("sha256", `${secret}\n${who}`).slice(0, 16);
     await db.transact(async (write) => {
       const entries = await db.getMany<number>(
         uses.map(([{ name, window }, who]) => keys.throttle(name, Math.floor(now / window), hashOf(who))),

@@ -4,6 +4,7 @@ import { type Content, isOnIpfs } from "../net/place.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
 import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";
+import { type Calendar, UTC } from "../util/today.ts";
 import { type GatewayOptions, gatewayValue, listedGateway, statedGateway } from "./gateway.ts";
 import { parsePage } from "./page.ts";
 import { isSameContent, parseReferrer } from "./referrer.ts";
@@ -13,7 +14,7 @@ import { addViewValues, tidyLinkEvent } from "./site_values.ts";
 /** What a door says of a hit. From here on, a CID's, a name's and a site's go the same way. */
 export interface Candidate {
   subject: Subject;
-  timeZone: string;
+  calendar: Calendar;
   sender: Sender;
   /** Hosts other than the listed gateways that the page may be on. */
   hosts: readonly HostRule[];
@@ -44,7 +45,7 @@ function pingCandidate(subject: Subject, ping: Ping, sender: Sender, options: Op
   const referrer = parsed && !isSameContent(parsed, ping) ? parsed : undefined;
   return {
     subject,
-    timeZone: "UTC",
+    calendar: UTC,
     sender,
     hosts: place ? [place.host] : [],
     trusted: false,
@@ -98,7 +99,7 @@ export function siteCandidate(hit: SiteHit, sender: Sender, options: Options): C
   const custom = [...fields.keys()].filter((name) => isView ? !VIEW_CATEGORIES.includes(name) : !isBuiltIn(name));
   return {
     subject: siteSubject(site.id),
-    timeZone: site.timeZone,
+    calendar: site,
     sender,
     // The site of SITE_ID starts without a URL, and counts its pixel wherever that is.
     hosts: own.length === 0 ? ["*"] : place ? [place.host] : own,

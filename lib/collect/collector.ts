@@ -46,14 +46,14 @@ export class Collector {
   }
 
   async collect(candidate: Candidate): Promise<Outcome> {
-    const { subject, sender, timeZone, isView, keepsDetail } = candidate;
+    const { subject, sender, calendar, isView, keepsDetail } = candidate;
     const dropped = filterReason(candidate, this.#settings);
     if (dropped) return dropped;
 
     await addTraits(candidate.values, candidate);
     const values = valuesOf(candidate);
     const time = this.#clock();
-    const { day, ends, secret } = await this.#store.salts.today(timeZone, time);
+    const { day, timeZone, ends, secret } = await this.#store.salts.today(calendar, time);
     const { text, network } = sender.address;
     const digest = hash("sha256", `${secret}\n${subject}\n${text}\n${sender.userAgent}`);
     const visitor = digest.slice(0, 16);

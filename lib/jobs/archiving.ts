@@ -8,6 +8,7 @@ import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
 import { addDays, type Clock, type Day, dayOf, MINUTE } from "../util/calendar.ts";
+import { type Calendar, todayOf } from "../util/today.ts";
 import { type EachSiteParts, forEachSite } from "./each_site.ts";
 
 export interface ArchivingParts extends EachSiteParts {
@@ -28,7 +29,7 @@ type StoredDay = DayOf & { entry: Deno.KvEntry<DayRow> };
 /** Hits that came just before midnight are committed by then. */
 const GRACE = 2 * MINUTE;
 /** The last zone to end a day. Until it has, a site that changes its zone could go back to that day. */
-const LAST_ZONE = "Etc/GMT+12";
+const LAST_ZONE: Calendar = { timeZone: "Etc/GMT+12" };
 const BEGINNING = "1969-12-31";
 
 const earlier = (a: Day, b: Day): Day => a < b ? a : b;
@@ -47,8 +48,8 @@ class SiteDays {
 
   async run(): Promise<void> {
     const { archive, settings: { retentionDays }, store: { db }, sites, clock } = this.#parts;
-    const lastEndedIn = (timeZone: string): Day => addDays(dayOf(clock() - GRACE, timeZone), -1);
-    const [ended, final] = [lastEndedIn(this.#site.timeZone), lastEndedIn(LAST_ZONE)];
+    const lastEndedIn = (calendar: Calendar): Day => addDays(todayOf(calendar, clock() - GRACE), -1);
+    const [ended, final] = [lastEndedIn(this.#site), lastEndedIn(LAST_ZONE)];
     const entry = await db.get<ArchiveProgress>(keys.archiveProgress(this.#site.id));
     // Progress that is ahead of the calendar was made by a clock that was wrong.
     const isSound = entry.value && entry.value.archived <= addDays(final, 1) &&

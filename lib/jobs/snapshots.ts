@@ -14,7 +14,8 @@ import { isGivenUp, type Progress } from "../sites/deliveries.ts";
 import { unsubscribeUrl } from "../sites/subscriptions.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
-import { addDays, type Clock, DAY, type Day, dayOf, HOUR, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, DAY, type Day, HOUR, MINUTE } from "../util/calendar.ts";
+import { todayOf } from "../util/today.ts";
 import type { ArchiveProgress } from "./archiving.ts";
 import { type EachSiteParts, forEachSite } from "./each_site.ts";
 
@@ -77,8 +78,8 @@ async function mailDueDays(parts: SnapshotParts, { site, subscription, mailer, s
   const now = parts.clock();
   const key = keys.mailed(site.id, address);
   let progress = (await parts.store.db.get<Progress>(key)).value ??
-    { through: addDays(dayOf(since, site.timeZone), -1), failures: 0, retryAt: 0 };
-  const today = dayOf(now, site.timeZone);
+    { through: addDays(todayOf(site, since), -1), failures: 0, retryAt: 0 };
+  const today = todayOf(site, now);
   if (progress.retryAt > now || progress.through >= addDays(today, -1) || isGivenUp(progress)) return;
   if (await isSuspended(parts, subscription)) return;
 

@@ -1,16 +1,16 @@
 import { randomBytes } from "node:crypto";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { addDays, type Clock, CLOCK_SKEW, type Day, dayOf, endOfDay, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, CLOCK_SKEW, type Day, endOfDay, MINUTE } from "../util/calendar.ts";
+import { type Calendar, currentDay, UTC, type ZonedDay } from "../util/today.ts";
 
 /** One day of a time zone, and the secret that its visitors are hashed with. */
-export interface Salt {
-  day: Day;
+export interface Salt extends ZonedDay {
   ends: number;
   secret: string;
 }
 
-export interface StoredSalt extends Salt {
+export interface StoredSalt extends Omit<Salt, "timeZone"> {
   /** Format 1 made it, and hashed that day's visitors with `SITE_SALT` even where that was empty. */
   isFormat1?: true;
 }
@@ -27,7 +27,7 @@ export class Salts {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #outside: OutsideSecrets;
-  readonly #cache = new Map<string, { starts: number; ends: number; salt: Promise<Salt> }>();
+  readonly #cache = new Map<string, { since: number; ends: number; salt: Promise<Salt> }>();
 
   constructor({ db, clock }: { db: Db; clock: Clock }, outside: OutsideSecrets) {
     this.#db = db;
@@ -36,24 +36,26 @@ export class Salts {
   }
 
   /** Its secret is the stored one and an outside one together. */
-  today(timeZone: string, now: number = this.#clock()): Promise<Salt> {
-    const cached = this.#cache.get(timeZone);
-    if (cached && now >= cached.starts && now < cached.ends) return cached.salt;
-    const day = dayOf(now, timeZone);
+  today(calendar: Calendar = UTC, now: number = this.#clock()): Promise<Salt> {
+    const change = calendar.dayOfZoneChange;
+    const name = change ? `${calendar.timeZone} ${change.timeZone} ${change.day}` : calendar.timeZone;
+    const cached = this.#cache.get(name);
+    if (cached && now >= cached.since - CLOCK_SKEW && now < cached.ends) return cached.salt;
+    const { day, timeZone } = currentDay(calendar, now);
     const ends = endOfDay(day, timeZone);
     const salt = this.#stored(timeZone, { day, ends, now }).then(({ day, ends, secret, isFormat1 }) => {
       const { siteSalt, defaultSecret } = this.#outside;
-      return { day, ends, secret: `${secret}\n${isFormat1 ? siteSalt : siteSalt || defaultSecret}` };
+      return { day, timeZone, ends, secret: `${secret}\n${isFormat1 ? siteSalt : siteSalt || defaultSecret}` };
     });
-    this.#cache.set(timeZone, { starts: endOfDay(addDays(day, -1), timeZone), ends, salt });
-    salt.catch(() => this.#cache.delete(timeZone));
+    this.#cache.set(name, { since: now, ends, salt });
+    salt.catch(() => this.#cache.delete(name));
     return salt;
   }
 
   /** Deletes the salts whose day is over. KV's own expiry promises no time. */
   async sweep(): Promise<void> {
     const now = this.#clock();
-    for (const [timeZone, { ends }] of this.#cache) if (ends <= now) this.#cache.delete(timeZone);
+    for (const [name, { ends }] of this.#cache) if (ends <= now) this.#cache.delete(name);
     for await (const entry of this.#db.list<Salt>({ prefix: keys.salts })) {
       if (entry.value.ends <= now) await this.#db.commit(this.#db.write().delete(entry.key));
     }

@@ -5,8 +5,9 @@ import { VISITORS } from "../detail/figures.ts";
 import { chunkReaders, openBlocks } from "../detail/open_blocks.ts";
 import { select } from "../detail/selection.ts";
 import { fromUtf8, HASHES, TextSet } from "../detail/texts.ts";
-import { dayOf, MINUTE } from "../util/calendar.ts";
+import { MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
+import { todayOf } from "../util/today.ts";
 import type { DayHistory } from "./days.ts";
 import { DEFAULT_ROWS, type QuerySource } from "./query.ts";
 import { Rows } from "./rows.ts";
@@ -82,12 +83,12 @@ export async function readLive(
   source: QuerySource,
   { now, signal }: { now: number; signal?: AbortSignal },
 ): Promise<Live> {
-  const { subjects, timeZone, keepsDetail } = source;
+  const { subjects, keepsDetail } = source;
   requireDetailShown(source);
   if (!keepsDetail) throw new Problem(409, "The live view needs the site's detail, which is off.");
   return await whileDaysChange(async () => {
     const counter = new LiveCounter(now, signal);
-    const range = { startDate: dayOf(counter.firstMinute, timeZone), endDate: dayOf(now, timeZone) };
+    const range = { startDate: todayOf(source, counter.firstMinute), endDate: todayOf(source, now) };
     for (const subject of subjects) {
       for await (const { detail } of history.days(subject, range, [])) if (detail) await counter.addDay(detail);
     }

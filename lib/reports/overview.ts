@@ -1,9 +1,10 @@
 import { OTHER } from "../categories.ts";
 import type { Store } from "../store.ts";
 import { sumTotals, type Totals } from "../subject.ts";
-import { addDays, type Clock, type Day, dayOf, type DayRange } from "../util/calendar.ts";
+import { addDays, type Clock, type Day, type DayRange } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { quote } from "../util/text.ts";
+import { todayOf } from "../util/today.ts";
 import type { History } from "./history.ts";
 import { previousRange, resolveRange } from "./range.ts";
 import { buildReport, buildSeries, type Report } from "./report.ts";
@@ -46,7 +47,7 @@ export async function loadOverview(
   if (category !== undefined && !source.categories.includes(category)) {
     throw new Problem(400, `There is no breakdown by ${quote(category)} here.`);
   }
-  const today = dayOf(clock(), source.timeZone);
+  const today = todayOf(source, clock());
   const range = resolveRange(query.days ? { startDate: addDays(today, 1 - days) } : query, { today, days });
   const shown = category === undefined
     ? { categories: source.categories, limit: TOP_VALUES }

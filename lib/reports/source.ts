@@ -8,7 +8,6 @@ import type { Store } from "../store.ts";
 import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";
 import { Problem } from "../util/problem.ts";
 import { splitList } from "../util/text.ts";
-import type { Calendar } from "../util/today.ts";
 
 /** What a report is about: some CIDs, a name or a site. */
 export interface Source extends QuerySource {
@@ -40,7 +39,7 @@ export function nameSource({ settings }: { settings: Settings }, name: string): 
 
 /** A site as `userId` may ask about it. Without one, that is as anyone may. */
 export function querySource(site: Site, userId?: string): Omit<Source, "categories"> {
-  const { timeZone, dayOfZoneChange }: Calendar = site;
+  const { timeZone, dayOfZoneChange } = site;
   return {
     subjects: [siteSubject(site.id)],
     timeZone,

@@ -15,6 +15,7 @@ import {
   usersIn,
   withRole,
 } from "./site.ts";
+import { withTimeZone, type ZoneParts } from "./time_zone.ts";
 
 interface Parts extends InvitationParts {
   settings: Settings;
@@ -45,11 +46,14 @@ export async function createSite(
 }
 
 export function changeOptions(
-  { sites }: Parts,
+  parts: Parts & ZoneParts,
   { siteId, by }: Change,
   options: Partial<SiteOptions>,
 ): Promise<Site> {
-  return sites.update(siteId, (site) => ({ ...requireRole(site, by, "admin"), ...options }));
+  return parts.sites.update(siteId, async (site) => {
+    requireRole(site, by, "admin");
+    return { ...await withTimeZone(parts, site, options.timeZone ?? site.timeZone), ...options };
+  });
 }
 
 /** Refuses an id that nobody can sign in with, so that a typing slip cannot give a site away for good. */

@@ -1,5 +1,6 @@
 import type { HostRule } from "../net/hosts.ts";
 import type { Filter } from "../query/query.ts";
+import type { Calendar } from "../util/today.ts";
 
 /** From the lowest to the highest. Each can do all that those before it can. */
 export const ROLES = ["reader", "writer", "admin", "owner"] as const;
@@ -58,7 +59,7 @@ export interface SiteOptions {
   pageParams: string[];
 }
 
-export interface Site extends SiteOptions {
+export interface Site extends SiteOptions, Calendar {
   id: string;
   /** In ISO 8601, as site-analytics gave it. */
   created: string;

@@ -14,6 +14,8 @@ export interface Calendar {
   dayOfZoneChange?: ZonedDay;
 }
 
+export const UTC: Calendar = { timeZone: "UTC" };
+
 const endOf = memo((key) => endOfDay(key.slice(0, 10), key.slice(10)));
 
 /**

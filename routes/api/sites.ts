@@ -13,10 +13,11 @@ import { siteFields } from "../schemas.ts";
 
 const siteChanges = v.partial(v.strictObject({ ...siteFields, ...savedFields }));
 
-function describe(site: Site): Record<keyof v.InferOutput<typeof answers.site>, unknown> {
-  const { members: _, shares: _shares, subscriptions, ...fields } = site;
-  return {
-    ...fields,
+/** It has the documented fields alone, so that no secret of the record can slip out. */
+function describe(site: Site): Record<string, unknown> {
+  const { subscriptions } = site;
+  const all: Record<keyof v.InferOutput<typeof answers.site>, unknown> = {
+    ...site,
     owner: usersIn(site, "owner")[0] ?? null,
     admins: usersIn(site, "admin"),
     writers: usersIn(site, "writer"),
@@ -24,6 +25,7 @@ function describe(site: Site): Record<keyof v.InferOutput<typeof answers.site>, 
     emails: subscriptions.filter(({ pending }) => !pending).map(({ address }) => address),
     pendingEmails: subscriptions.filter(({ pending }) => pending).map(({ address }) => address),
   };
+  return Object.fromEntries(Object.entries(all).filter(([name]) => name in answers.site.entries));
 }
 
 export const siteRoutes: Route[] = [

@@ -46,9 +46,9 @@ test("each closed day becomes one object in Hive's layout, and is replaced if th
     count: 1,
   }]);
 
-  await app.call("PATCH", `/api/v1/sites/${site}`, { body: { timeZone: "UTC" } });
-  await app.hit(site, { pageView: "/late" });
-  app.clock.advance(86_400_000);
+  // An instance whose clock is a day behind.
+  await using behind = await openApp({ AUTH: "off" }, { kv: app.kv, clock: () => app.clock() - 86_400_000 });
+  await behind.hit(site, { pageView: "/late" });
   await app.job("archive");
   const later = objectsIn(folder.path);
   assert.equal(later.length, 2);

@@ -228,7 +228,7 @@ test("at UTC midnight the same person is a new visitor, and yesterday's salt is 
   app.clock.set("2026-12-15T23:59:59.999Z");
   await app.ping(BAFY);
   await app.ping(BAFY);
-  const [secret] = (await app.service.store.salts.today("UTC")).secret.split("\n");
+  const [secret] = (await app.service.store.salts.today()).secret.split("\n");
   assert.ok((await app.dump()).join().includes(secret));
   app.clock.advance(1);
   await app.ping(BAFY);
