@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { cpSync, existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { totals } from "../support/client.ts";
 import { codeBlock } from "../support/docs.ts";
@@ -33,6 +33,33 @@ test("a clone starts, and the README's ping and read show a count", async () => 
   await assertServes(server);
   assert.ok(existsSync(`${folder.path}/data/pinstats.db`));
   assert.equal(await mustRun(program("git"), ["status", "--porcelain"], { cwd: folder.path }), "");
+});
+
+test("the files that Deno Deploy's command uploads start as the manual has it, with no flag and no KV_PATH", async () => {
+  using folder = scratch();
+  const { exclude, deploy } = JSON.parse(await Deno.readTextFile("deno.json"));
+  // The command refuses this key without an organisation, and writes it by itself.
+  assert.equal(deploy, undefined);
+  const files = await mustRun(program("git"), ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  for (const file of files.split("\0").filter((file) => existsSync(file))) {
+    if (!exclude.some((start) => file.startsWith(start))) cpSync(file, `${folder.path}/${file}`);
+  }
+
+  const steps = codeBlock("docs/deploying.md", "deno deploy create");
+  const [, entrypoint, install] = /--entrypoint (\S+) --install-command "(.+)"/.exec(steps);
+  await mustRun("bash", ["-ec", install], { cwd: folder.path, env: { PATH } });
+  const env = {
+    DENO_DEPLOY: "true",
+    LISTEN_ADDR: `127.0.0.1:${freePort()}`,
+    DENO_KV_DEFAULT_PATH: `${folder.path}/attached.db`,
+  };
+  await using server = await connect(
+    spawn(Deno.execPath(), ["run", "-A", "--cached-only", entrypoint], { cwd: folder.path, env, stopSignal: "SIGINT" }),
+  );
+  assert.equal(await server.ping(BAFY), 204);
+  await server.read("/");
+  await assertServes(server);
+  assert.ok(existsSync(env.DENO_KV_DEFAULT_PATH));
 });
 
 test("the package, unpacked elsewhere, runs from any folder with its admin commands", async () => {
