@@ -7,7 +7,7 @@ import { type Subject, type SubjectKind, sumTotals, type Totals } from "../subje
 import { inGroups } from "../util/groups.ts";
 import { inPieces, readInPieces } from "../util/pieces.ts";
 import { closedForm } from "./closing.ts";
-import { belongsTo, type DayOf, type DayRow, type DetailRow, partKeys, type RowEntry } from "./day_row.ts";
+import { belongTo, type DayOf, type DayRow, type DetailRow, partKeys, type RowEntry } from "./day_row.ts";
 import { detailOf, type DetailSource } from "./detail.ts";
 
 /** A key with its value, or with the number in its counter. */
@@ -34,7 +34,7 @@ async function* detailEntries(
   return { ...row, chunks: [0, 0], chunkHits: 0, file: [0, count], size, objects: isClosed ? row.objects : undefined };
 }
 
-/** The row comes last, since a piece that is newer than its row reads as a change under way. */
+/** The row comes last, since a piece that is newer than its row costs each reader one more read. */
 async function* dayEntries(source: DetailSource, at: DayOf, first: RowEntry): AsyncGenerator<Entry, Totals> {
   let entry = first;
   for (let tries = 1; entry.value; tries++) {
@@ -42,7 +42,7 @@ async function* dayEntries(source: DetailSource, at: DayOf, first: RowEntry): As
       // The detail takes the longest, and a fold leaves an open day's chunks as they are. It replaces parts.
       for (const group of inGroups(partKeys(at, entry.value.parts), 50)) {
         const parts = await source.db.getMany(group);
-        if (!parts.every((part) => belongsTo(entry, part))) throw new DayChanged(`The sums of ${at.day} have changed`);
+        if (!await belongTo(source.db, entry, parts)) throw new DayChanged(`The sums of ${at.day} have changed`);
         yield* parts.map(({ key, value }) => ({ key, value }));
       }
       const detail = yield* detailEntries(source, { ...at, entry });

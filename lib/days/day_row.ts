@@ -73,9 +73,12 @@ export function pieceKeys({ subject, day }: DayOf, { parts, detail }: DayRow): D
   ];
 }
 
-/** Whether a piece is the one that `row` names. Otherwise the day has changed since the row was read. */
-export function belongsTo(row: RowEntry, piece: Deno.KvEntryMaybe<unknown>): boolean {
-  return piece.versionstamp !== null && piece.versionstamp <= (row.versionstamp ?? "");
+/** Whether pieces that were read after `row` are those that it names. Otherwise the day has changed in between. */
+export async function belongTo(db: Db, row: RowEntry, pieces: Deno.KvEntryMaybe<unknown>[]): Promise<boolean> {
+  if (pieces.some(({ versionstamp }) => versionstamp === null)) return false;
+  if (pieces.every(({ versionstamp }) => (versionstamp ?? "") <= (row.versionstamp ?? ""))) return true;
+  // A restore or a copy of the store may have written them after their row.
+  return (await db.get(row.key)).versionstamp === row.versionstamp;
 }
 
 /** The rows of the days in `range` that have any, or of all days. */

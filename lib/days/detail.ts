@@ -9,7 +9,7 @@ import type { LongWrite } from "../kv/long_write.ts";
 import { splitSubject } from "../subject.ts";
 import { inPieces, pieceReader } from "../util/pieces.ts";
 import type { DayEdit } from "./day_edit.ts";
-import { belongsTo, type DayOf, type DayRow, type DetailRow, type RowEntry, runKeys } from "./day_row.ts";
+import { belongTo, type DayOf, type DayRow, type DetailRow, type RowEntry, runKeys } from "./day_row.ts";
 
 const PIECES_PER_READ = 10;
 /** A quiet site's day has about a hundred chunks, of a few hits each. */
@@ -79,7 +79,7 @@ export function detailOf(
 
   async function read(pieceKeys: Deno.KvKey[]): Promise<Uint8Array[]> {
     const pieces = await db.getMany<Uint8Array>(pieceKeys);
-    if (!pieces.every((piece) => belongsTo(entry, piece))) throw new DayChanged(`The detail of ${day} has changed`);
+    if (!await belongTo(db, entry, pieces)) throw new DayChanged(`The detail of ${day} has changed`);
     return pieces.map(({ value }) => value as Uint8Array);
   }
 

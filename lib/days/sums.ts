@@ -6,7 +6,7 @@ import { keys } from "../kv/keys.ts";
 import { PIECE_BYTES } from "../kv/limits.ts";
 import { textBytes } from "../kv/values.ts";
 import type { DayEdit } from "./day_edit.ts";
-import { belongsTo, type DayOf, type DayRow, partKeys, type RowEntry } from "./day_row.ts";
+import { belongTo, type DayOf, type DayRow, partKeys, type RowEntry } from "./day_row.ts";
 import { TopValues, type ValueCounts } from "./top_values.ts";
 
 /** By category. */
@@ -50,10 +50,10 @@ export async function* withLists<Q extends ListsQuery>(
     const asked = waiting;
     [waiting, partCount] = [[], 0];
     const all = await db.getMany<ValueCounts>(asked.flatMap(({ keys }) => keys));
-    return asked.map(({ query, keys }) => {
+    return await Promise.all(asked.map(async ({ query, keys }) => {
       const parts = all.splice(0, keys.length);
-      return [query, parts.every((part) => belongsTo(query.entry, part)) ? () => join(query, parts) : undefined];
-    });
+      return [query, await belongTo(db, query.entry, parts) ? () => join(query, parts) : undefined];
+    }));
   }
   for await (const query of queries) {
     const keys = partKeys(query, query.entry.value?.parts.filter(([list]) => holds(list, query.wanted)) ?? []);

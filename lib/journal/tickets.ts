@@ -19,7 +19,8 @@ export class Ticket {
 
   private constructor(db: Db, now: number) {
     this.#db = db;
-    this.#key = keys.ticket(now, crypto.randomUUID());
+    // A finer time would be that of somebody's hit.
+    this.#key = keys.ticket(now - now % HOUR, crypto.randomUUID());
     this.#issued = now;
   }
 
