@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { totals } from "./support/client.ts";
-import { assertKillsLoseNothing, assertThreeInstancesAreExact } from "./support/instances.ts";
+import { assertInstancesAreExact, assertKillsLoseNothing } from "./support/instances.ts";
 import { connect, freePort, run, scratch, spawn, startFlags, startServer } from "./support/process.ts";
-import { BAFY, CHROME, IPHONE } from "./support/samples.ts";
+import { BAFY, CHROME, IPHONE, times } from "./support/samples.ts";
 import { test } from "./support/test.ts";
 
 const PING = JSON.stringify({ cid: BAFY, event: "pageview" });
@@ -61,19 +61,21 @@ test("a bad setting, or a port that is taken, stops the start with one line", as
   }
 });
 
-test("as on Deno Deploy, it starts with no flag and no KV_PATH", async () => {
+test("a job that fails makes its cron handler throw, which is how Deno Deploy learns of it", async () => {
   using folder = scratch();
-  const env = {
-    DENO_DEPLOY: "true",
-    LISTEN_ADDR: `127.0.0.1:${freePort()}`,
-    DENO_KV_DEFAULT_PATH: `${folder.path}/attached.db`,
-  };
-  const { deploy } = JSON.parse(await Deno.readTextFile("deno.json"));
-  await using server = await connect(
-    spawn(Deno.execPath(), ["run", "-A", deploy.runtime.entrypoint], { env, stopSignal: "SIGINT" }),
-  );
-  assert.equal(await server.ping(BAFY), 204);
-  assert.ok(readdirSync(folder.path).includes("attached.db"));
+  const env = { KV_PATH: `${folder.path}/kv.db`, LISTEN_ADDR: `127.0.0.1:${freePort()}` };
+  {
+    using kv = await Deno.openKv(env.KV_PATH);
+    await kv.set(["lease", "sweep"], new TextEncoder().encode("{damaged"));
+  }
+  const script = `
+    const handlers = {};
+    Deno.cron = (name, _, handler) => handlers[name] = handler;
+    await import("./main.ts");
+    for (const name of ["sweep", "archive"]) console.log(name, await handlers[name]().then(() => "ok", () => "failed"));
+    Deno.exit();`;
+  const { stdout } = await run(Deno.execPath(), ["eval", script], { env });
+  assert.deepEqual(stdout.match(/^\w+ (ok|failed)$/gm), ["sweep failed", "archive ok"]);
 });
 
 for (const signal of ["SIGINT", "SIGTERM"]) {
@@ -149,7 +151,7 @@ test("the store's files and the log hold no address, user agent or full referrer
 
 test("three processes on one file give exact views, visitors, rate limit and cap", async () => {
   using folder = scratch();
-  await assertThreeInstancesAreExact({ KV_PATH: `${folder.path}/kv.db` });
+  await assertInstancesAreExact(times(3, () => ({ KV_PATH: `${folder.path}/kv.db` })));
 });
 
 test("kill -9 under load, again and again, loses no acknowledged view and counts none twice", async () => {

@@ -1,15 +1,18 @@
 import assert from "node:assert/strict";
 import { openAppAt } from "../support/app.ts";
 import { rows, tally, totals } from "../support/client.ts";
-import { assertKillsLoseNothing, assertThreeInstancesAreExact } from "../support/instances.ts";
+import { assertInstancesAreExact, assertKillsLoseNothing } from "../support/instances.ts";
 import { admin, scratch, startServer, until } from "../support/process.ts";
 import { addressOf, BAFY, cidOf, IPHONE, times } from "../support/samples.ts";
 import { test } from "../support/test.ts";
+import { startRelay } from "./relay.ts";
 import { startDenokv } from "./services.ts";
 
-test("three instances on one denokv give exact views, visitors, rate limit and cap", async () => {
+test("four instances, 15 and 100 ms from one denokv, refuse no hit and give exact counts, rate limit and cap", async () => {
   await using kv = await startDenokv();
-  await assertThreeInstancesAreExact(kv.settings);
+  using near = await startRelay(kv.port, { delay: 15 });
+  using far = await startRelay(kv.port, { delay: 100 });
+  await assertInstancesAreExact([near, near, far, far].map(({ url }) => ({ ...kv.settings, KV_PATH: url })));
 });
 
 test("kill -9 under load loses no acknowledged view on denokv", async () => {
@@ -95,6 +98,7 @@ test("the largest commits fit denokv's limits, and a backup goes from a file to 
     );
     assert.deepEqual(tally(statuses), { 204: 100 });
   }
+  await succeeds(["jobs", "sweep"], kv.settings);
   const report = await server.siteReport(site, "limit=1000");
   assert.equal(report.pageviews, 1100);
 

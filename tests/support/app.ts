@@ -106,7 +106,7 @@ export function onSet(kv, watch) {
       const operation = watched.atomic();
       const set = operation.set.bind(operation);
       return Object.assign(operation, {
-        set: (key, value, options) => (watch(key, options), set(key, value, options)),
+        set: (key, value, options = {}) => (watch(key, options), set(key, value, options)),
       });
     },
   };

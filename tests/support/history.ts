@@ -24,3 +24,27 @@ export function answersOf(app, site) {
     ),
   );
 }
+
+/** A hit as the collector hands it to the store, on the clock's day in UTC. */
+export function hitOf(app, subject, fields = {}) {
+  const time = app.clock();
+  const day = new Date(time).toISOString().slice(0, 10);
+  const when = { day, dayEnds: Date.parse(day) + 86_400_000, timeZone: "UTC", time };
+  return {
+    subject,
+    ...when,
+    visitor: "0".repeat(16),
+    isView: true,
+    values: [],
+    rates: [],
+    senderId: () => 1,
+    ...fields,
+  };
+}
+
+/** One view of each page, straight into the store: far quicker than as many requests. */
+export async function countViews(app, site, pages) {
+  await Promise.all(
+    pages.map((page) => app.service.store.writer.count(hitOf(app, `site/${site}`, { values: [["pageView", page]] }))),
+  );
+}

@@ -136,7 +136,7 @@ test("a backup under load restores to totals and reports that agree", async () =
   for (const [round, [least, most]] of bounds.entries()) {
     await using copy = await openApp({}, { clock });
     await restore(copy, `${folder.path}/${round}`);
-    const views = await Promise.all(cids.map(async (cid) => {
+    const views = await Array.fromAsync(cids, async (cid) => {
       const report = await copy.report(cid, "startDate=2026-12-15&limit=100");
       assert.deepEqual(await copy.stats(cid), totals(report.pageviews, report.uniqueVisitors));
       assert.equal(
@@ -144,7 +144,7 @@ test("a backup under load restores to totals and reports that agree", async () =
         report.pageviews,
       );
       return report.pageviews;
-    }));
+    });
     assert.ok(most > least + 30 && sum(views) >= least && sum(views) <= most);
   }
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { dyingAfter, intercepted, openApp } from "../../support/app.ts";
 import { rows, tally, totals } from "../../support/client.ts";
+import { hitOf } from "../../support/history.ts";
 import { until } from "../../support/process.ts";
 import { addressOf, BAFY, cidOf, sum, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
@@ -16,6 +17,23 @@ test("a commit that the KV client sends twice counts once, and is acknowledged",
   assert.deepEqual(await app.stats(BAFY), totals(600, 550));
   assert.deepEqual(rows(await app.report(BAFY), "referrer"), [["(none)", 600]]);
   assert.deepEqual(await app.stats(BAFY), totals(600, 550));
+});
+
+test("a change that the KV client sends twice is made once, and answered as made", async () => {
+  using real = await Deno.openKv(":memory:");
+  const kv = intercepted(real, async (kind, call) => kind === "commit" ? await call().then(call) : await call());
+  await using app = await openApp({}, { kv });
+  const [ada, bob] = [await app.account("ada@example.org"), await app.account("bob@example.org")];
+  const site = await app.createSite({}, ada.key);
+  await app.service.sites.update(site, (site) => ({ ...site, name: `${site.name}!` }));
+  assert.equal(await app.status("PUT", `/api/v1/sites/${site}/owner`, { ...ada.key, body: { userId: bob.id } }), 204);
+  const { name, owner } = await app.read(`/api/v1/sites/${site}`, bob.key);
+  assert.deepEqual([name, owner], ["Example!", bob.id]);
+  assert.equal(await app.status("DELETE", `/api/v1/sites/${site}`, bob.key), 204);
+
+  const use = [{ name: "test", limit: 3, window: 60_000, refusal: "No more" }, "ada"];
+  for (const _ of times(3, String)) await app.service.throttle.take(use);
+  await assert.rejects(app.service.throttle.take(use), /No more/);
 });
 
 test("a commit whose outcome is unknown gets a 503 and is applied at most once, however late", async () => {
@@ -108,18 +126,7 @@ test("an instance whose store is replaced under it gives 503 and says so, instea
 
 test("a hit too large for a commit is refused alone", async () => {
   await using app = await openApp();
-  const hit = (values) => ({
-    subject: `cid/${BAFY}`,
-    day: "2026-12-15",
-    dayEnds: app.clock() + 1000,
-    timeZone: "UTC",
-    time: app.clock(),
-    visitor: "0",
-    isView: true,
-    rates: [],
-    senderId: () => 1,
-    values,
-  });
+  const hit = (values) => hitOf(app, `cid/${BAFY}`, { values });
   const verdicts = await Promise.all(
     [[], [["referrer", "x".repeat(70_000)]], []].map((values) => app.service.store.writer.count(hit(values))),
   );
@@ -160,6 +167,25 @@ test("a fold that dies after any commit shows exact totals, and another instance
     assert.deepEqual(await app.stats(cids[0]), totals(301, 300));
     assert.equal((await app.dump(["hits"])).length, 1);
   }
+});
+
+test("a damaged day stops no other subject's fold, and its hits count once it is mended", async () => {
+  await using app = await openApp();
+  const [damaged, sound] = times(2, cidOf);
+  await app.ping(damaged);
+  await app.job("sweep");
+  const row = await app.kv.get(["cid", damaged, "day", "2026-12-15"]);
+  await app.kv.set(row.key, new TextEncoder().encode("{damaged"));
+
+  for (const cid of [damaged, sound]) assert.equal(await app.ping(cid, { from: addressOf(1) }), 204);
+  for (const _ of times(2, String)) await assert.rejects(app.job("sweep"), /1 step failed/);
+  assert.equal((await app.dump(["hits"])).length, 1);
+  assert.deepEqual(await app.stats(sound), totals(1, 1));
+  assert.match(app.logged.find(({ level }) => level === "error").subject, new RegExp(damaged));
+
+  await app.kv.set(row.key, row.value);
+  await app.job("sweep");
+  assert.deepEqual(await app.stats(damaged), totals(2, 2));
 });
 
 test("while folds run on two instances, totals never fall and every report adds up", async () => {

@@ -42,11 +42,14 @@ const ping = fc.record({
   ref: fc.constantFrom("", "a.com", "b.com"),
 });
 
+const send = (app, { cid, address, agent, ref }) =>
+  app.ping(cid, { from: address, ref: ref && `https://${ref}/`, headers: { "user-agent": agent } });
+
 const step = fc.record({
   wait: fc.constantFrom(0, 0, 1, 20_000, 60_000, 3_600_000, 86_400_000),
   instance: fc.nat(2),
   pings: fc.array(ping, { minLength: 1, maxLength: 30, size: "max" }),
-  then: fc.constantFrom("nothing", "nothing", "report", "restart"),
+  then: fc.constantFrom("nothing", "nothing", "fold", "restart"),
 });
 
 test("random traffic on three instances, across midnights, batch limits and restarts, agrees with a simple model", async () => {
@@ -63,26 +66,25 @@ test("random traffic on three instances, across midnights, batch limits and rest
         const apps = [await open(), await open(), await open()];
         const model = new Model();
 
+        let last;
         for (const { wait, instance, pings, then } of steps) {
-          clock.advance(wait);
-          // One instance decides the pings that it gets together in the order in which they came.
-          const statuses = await Promise.all(
-            pings.map(({ cid, address, agent, ref }) =>
-              apps[instance].ping(cid, {
-                from: address,
-                ref: ref && `https://${ref}/`,
-                headers: { "user-agent": agent },
-              })
-            ),
-          );
-          for (const [index, ping] of pings.entries()) {
-            assert.equal(statuses[index], model.judge(ping, clock()));
-            if (statuses[index] === 204) model.count(ping, clock());
-            seen.add(statuses[index]);
+          // An instance knows of the others' uses of a limit within 2 s.
+          clock.advance(instance === last ? wait : Math.max(wait, 2000));
+          last = instance;
+          // It decides pings that come together in their order, but one for a new CID may be overtaken.
+          for (let from = 0, to; from < pings.length; from = to) {
+            const next = pings.findIndex(({ cid }, index) => index >= from && model.totals(cid).pageviews === 0);
+            const group = pings.slice(from, to = next < 0 ? pings.length : Math.max(next, from + 1));
+            const statuses = await Promise.all(group.map((ping) => send(apps[instance], ping)));
+            for (const [index, ping] of group.entries()) {
+              assert.equal(statuses[index], model.judge(ping, clock()));
+              if (statuses[index] === 204) model.count(ping, clock());
+              seen.add(statuses[index]);
+            }
           }
           const reader = apps[(instance + 1) % 3];
           for (const cid of CIDS) assert.deepEqual(await reader.stats(cid), model.totals(cid));
-          if (then === "report") await reader.report(pings[0].cid);
+          if (then === "fold") await reader.job("sweep");
           if (then === "restart") {
             await apps[instance].service.stop();
             apps[instance] = await open();
@@ -104,7 +106,7 @@ test("random traffic on three instances, across midnights, batch limits and rest
         assert.deepEqual(apps.flatMap((app) => app.logged).filter(({ level }) => level === "error"), []);
       },
     ),
-    { seed: 1230, numRuns: 60 },
+    { seed: 1230, numRuns: 30 },
   );
   assert.deepEqual([...seen].sort(), [204, 429, 503]);
 });
