@@ -31,7 +31,7 @@ export const JOBS: readonly Job[] = [
   {
     name: "snapshots",
     schedule: "3,18,33,48 * * * *",
-    summary: "mails the days that have ended",
+    summary: "mails the periods that have ended, and alerts",
     isWanted: ({ mailer }) => mailer !== undefined,
     run: async (parts, signal) => (await import("./snapshots.ts")).sendSnapshots(parts, signal),
   },

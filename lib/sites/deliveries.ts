@@ -8,9 +8,11 @@ export interface Progress {
   through: Day;
   /** Of the next mail, which is tried again. */
   failures: number;
-  /** Days in a row whose mail the server has refused for good. */
+  /** Mails in a row that the server has refused for good. */
   refusals?: number;
   retryAt: number;
+  /** The last that it was sent. */
+  alert?: { id: string; at: number };
 }
 
 /** A refusal may be a fault in the server's own settings, so one does not end a subscription. */

@@ -8,8 +8,20 @@ export type Role = (typeof ROLES)[number];
 
 export type MemberRole = Exclude<Role, "owner">;
 
-/** An address that gets, or has been asked to confirm, a site's daily snapshot. */
-export interface Subscription {
+export const PERIODS = ["daily", "weekly", "monthly"] as const;
+export type Period = (typeof PERIODS)[number];
+
+/** What a subscriber wants to be mailed. */
+export interface Choices {
+  period: Period;
+  alerts: boolean;
+}
+
+/** Format 1 offered no choice. */
+export const choicesOf = ({ period = "daily", alerts = false }: Partial<Choices>): Choices => ({ period, alerts });
+
+/** An address that gets, or has been asked to confirm, a site's snapshots. */
+export interface Subscription extends Partial<Choices> {
   address: string;
   /** The secret in its unsubscribe link, which every mail carries. */
   token: string;
@@ -17,7 +29,7 @@ export interface Subscription {
   pending?: { tokenHash: string; expires: number };
   /** The member who asked for it. Format 1 did not record one. */
   by?: string;
-  /** When it confirmed. */
+  /** When it confirmed, or last chose another period. */
   since?: number;
 }
 

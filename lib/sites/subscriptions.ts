@@ -7,7 +7,7 @@ import { type Clock, DAY } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
-import { MAX_SUBSCRIPTIONS, type Site, type Subscription } from "./site.ts";
+import { type Choices, choicesOf, MAX_SUBSCRIPTIONS, type Site, type Subscription } from "./site.ts";
 import type { Sites } from "./sites.ts";
 
 interface Parts {
@@ -25,9 +25,13 @@ interface Asked {
   by: string;
 }
 
-export function unsubscribeUrl(mailer: Mailer, site: Site, { token }: Subscription): string {
-  return `${mailer.publicUrl}${sitePath(site.id)}/unsubscribe/${token}`;
-}
+export const unsubscribePath = (site: Site, { token }: Subscription): string =>
+  `${sitePath(site.id)}/unsubscribe/${token}`;
+
+export const choicesPath = (site: Site, { token }: Subscription): string => `${sitePath(site.id)}/mail/${token}`;
+
+const withToken = (site: Site | undefined, token: string): Subscription | undefined =>
+  site?.subscriptions.find((each) => sameToken(each.token, token));
 
 /** Asks an address to confirm. One that has confirmed is left alone; one that has not is asked again. */
 export async function subscribe(parts: Parts, { siteId, address, by }: Asked): Promise<void> {
@@ -53,18 +57,27 @@ export async function subscribe(parts: Parts, { siteId, address, by }: Asked): P
   // It is stored once it is sent, so that a mail which fails is not listed, and ends no earlier link.
   const release = await reserveMail(parts.throttle, [MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
   await mailer.sendNotice(address, {
-    subject: "Confirm your daily snapshot from Pinstats",
-    lead: `An admin of the site “${current.name}” would like you to get its views and visitors by mail, once a day.`,
-    action: "Confirm",
+    subject: "Confirm your snapshots from Pinstats",
+    lead: `An admin of the site “${current.name}” would like you to get its traffic by mail. ` +
+      "You choose whether daily, weekly or monthly, and whether you want alerts.",
+    action: "Choose and confirm",
     url: `${mailer.publicUrl}${sitePath(siteId)}/confirm/${confirmation}`,
     footer: "If you do not want this, ignore this mail and no snapshot is sent. The link works for seven days.",
-    unsubscribeUrl: unsubscribeUrl(mailer, current, asked),
+    unsubscribeUrl: mailer.publicUrl + unsubscribePath(current, asked),
   }).catch(release);
   await parts.sites.update(siteId, change);
 }
 
+interface Link {
+  token: string;
+  now: number;
+}
+
+/** Throws for a link that does not work. */
+export type FindSubscription = (site: Site, link: Link) => Subscription;
+
 /** The subscription that a confirmation link is for. */
-export function awaitingConfirmation(site: Site, { token, now }: { token: string; now: number }): Subscription {
+export function awaitingConfirmation(site: Site, { token, now }: Link): Subscription {
   const found = site.subscriptions.find(({ pending }) =>
     pending?.tokenHash === hashToken(token) && pending.expires > now
   );
@@ -72,12 +85,29 @@ export function awaitingConfirmation(site: Site, { token, now }: { token: string
   return found;
 }
 
-export function confirm({ sites, clock }: Parts, siteId: string, token: string): Promise<Site> {
-  return sites.update(siteId, (site) => {
-    const asked = awaitingConfirmation(site, { token, now: clock() });
-    const confirmed: Subscription = { ...asked, pending: undefined, since: clock() };
-    return { ...site, subscriptions: site.subscriptions.map((each) => each === asked ? confirmed : each) };
+/** The subscription that the link "Change what you get" is for. */
+export function confirmedWith(site: Site, { token }: Link): Subscription {
+  const found = withToken(site, token);
+  if (found && !found.pending) return found;
+  throw new Problem(410, "This subscription has ended. An admin of the site can offer it again.");
+}
+
+/** Saves the choices of the subscription that `find` gives, and so confirms it. */
+export async function choose(
+  { sites, clock }: Parts,
+  { siteId, token, find }: { siteId: string; token: string; find: FindSubscription },
+  choices: Choices,
+): Promise<Subscription> {
+  let address = "";
+  const { subscriptions } = await sites.update(siteId, (site) => {
+    const before = find(site, { token, now: clock() });
+    address = before.address;
+    // The days that a longer period has not come to yet are not made up for.
+    const since = before.pending || choicesOf(before).period !== choices.period ? clock() : before.since;
+    const chosen: Subscription = { ...before, ...choices, pending: undefined, since };
+    return { ...site, subscriptions: site.subscriptions.map((each) => each === before ? chosen : each) };
   });
+  return subscriptions.find((each) => each.address === address) as Subscription;
 }
 
 async function remove(
@@ -103,10 +133,8 @@ export function removeSubscription(parts: Parts, { siteId, address, by }: Asked)
 
 /** Tells whether the link matched a subscription. */
 export async function unsubscribe(parts: Parts, siteId: string, token: string): Promise<boolean> {
-  const pick = (site: Site | undefined): Subscription | undefined =>
-    site?.subscriptions.find((each) => sameToken(each.token, token));
-  if (!pick(await parts.sites.get(siteId))) return false;
-  await remove(parts, siteId, pick);
+  if (!withToken(await parts.sites.get(siteId), token)) return false;
+  await remove(parts, siteId, (site) => withToken(site, token));
   return true;
 }
 
@@ -123,7 +151,7 @@ export async function moveSubscriptions(
       write.delete(keys.mailed(id, from));
       const others = site.subscriptions.filter((each) => each !== former);
       const isDone = former.pending || others.some(({ address }) => address === to);
-      const moved: Subscription = { address: to, by: former.by, token: newToken(), since: clock() };
+      const moved: Subscription = { ...former, address: to, token: newToken(), since: clock() };
       return { ...site, subscriptions: isDone ? others : [...others, moved] };
     });
   }

@@ -24,7 +24,7 @@ function emailRoute(method: "POST" | "DELETE", act: typeof subscribe, doc: Route
 
 export const emailRoutes: Route[] = [
   emailRoute("POST", subscribe, {
-    summary: "Offer an address the daily snapshot",
+    summary: "Offer an address the snapshots; it chooses how often, and whether it gets alerts",
     answers: {
       204: "The address has been asked to confirm, or has confirmed before.",
       400: "That is no email address.",
@@ -34,7 +34,7 @@ export const emailRoutes: Route[] = [
     },
   }),
   emailRoute("DELETE", removeSubscription, {
-    summary: "Stop an address's daily snapshot",
+    summary: "Stop an address's snapshots and alerts",
     answers: { 204: "It gets no more.", 400: "That is no email address." },
   }),
 ];

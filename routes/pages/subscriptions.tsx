@@ -1,54 +1,56 @@
 // The pages behind the links in snapshot mail. A GET changes nothing, since mail scanners open links.
 import * as v from "valibot";
 import { deadLink } from "../../lib/auth/tokens.ts";
-import { awaitingConfirmation, confirm, unsubscribe } from "../../lib/sites/subscriptions.ts";
-import { param } from "../http/call.ts";
+import { choicesOf, PERIODS, type Site } from "../../lib/sites/site.ts";
+import {
+  awaitingConfirmation,
+  choicesPath,
+  choose,
+  confirmedWith,
+  type FindSubscription,
+  unsubscribe,
+} from "../../lib/sites/subscriptions.ts";
+import { type Call, param } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
-import { formRoute, pageRoute } from "./form.ts";
+import { choice } from "../schemas.ts";
+import { checkbox, formRoute, pageRoute } from "./form.ts";
 import { messagePage, page } from "./page.tsx";
-import { Form } from "./views/controls.tsx";
+import { Chosen, MailChoices, Unsubscribe } from "./views/subscriptions.tsx";
 
-function question(title: string, text: string, submit: string): Response {
-  return page(
-    <section class="narrow">
-      <h1>{title}</h1>
-      <p>{text}</p>
-      <Form submit={submit} />
-    </section>,
-    { title },
-  );
+async function siteOf(call: Call): Promise<Site> {
+  const site = await call.service.sites.get(param(call, "id"));
+  if (!site) throw deadLink();
+  return site;
+}
+
+/** A subscriber makes the same choices when they confirm, and whenever they like later. */
+function choicesRoutes(path: string, find: FindSubscription, { done }: { done: string }): Route[] {
+  return [
+    pageRoute(path, "anyone", async (call) => {
+      const site = await siteOf(call);
+      const subscription = find(site, { token: param(call, "token"), now: call.service.clock() });
+      return page(<MailChoices site={site} subscription={subscription} />, { title: `Mail about ${site.name}` });
+    }),
+
+    formRoute({
+      path,
+      access: "anyone",
+      fields: v.object({ period: v.optional(choice(...PERIODS)), alerts: checkbox }),
+      async act(call, fields): Promise<Response> {
+        const site = await siteOf(call);
+        const choices = choicesOf(fields);
+        const chosen = await choose(call.service, { siteId: site.id, token: param(call, "token"), find }, choices);
+        return page(<Chosen title={done} choices={choices} path={choicesPath(site, chosen)} />, { title: done });
+      },
+    }),
+  ];
 }
 
 export const subscriptionRoutes: Route[] = [
-  pageRoute("/sites/:id/confirm/:token", "anyone", async (call) => {
-    const site = await call.service.sites.get(param(call, "id"));
-    if (!site) throw deadLink();
-    const { address } = awaitingConfirmation(site, { token: param(call, "token"), now: call.service.clock() });
-    return question(
-      "Get the daily snapshot?",
-      `${address} would get the views and visitors of “${site.name}” once a day.`,
-      "Confirm",
-    );
-  }),
+  ...choicesRoutes("/sites/:id/confirm/:token", awaitingConfirmation, { done: "Confirmed" }),
+  ...choicesRoutes("/sites/:id/mail/:token", confirmedWith, { done: "Saved" }),
 
-  formRoute({
-    path: "/sites/:id/confirm/:token",
-    access: "anyone",
-    fields: v.object({}),
-    async act(call): Promise<Response> {
-      await confirm(call.service, param(call, "id"), param(call, "token"));
-      return messagePage(call, {
-        title: "Confirmed",
-        text: "The first snapshot comes after the site's next midnight.",
-      });
-    },
-  }),
-
-  pageRoute(
-    "/sites/:id/unsubscribe/:token",
-    "anyone",
-    () => question("Stop the daily snapshot?", "You would get no more mail about this site.", "Unsubscribe"),
-  ),
+  pageRoute("/sites/:id/unsubscribe/:token", "anyone", () => page(<Unsubscribe />, { title: "Unsubscribe" })),
 
   // A mail service posts here on its user's behalf (RFC 8058), so it comes from anywhere, with any body.
   route({

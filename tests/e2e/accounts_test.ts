@@ -138,7 +138,7 @@ test("sign-up, verification, reset and a snapshot's links, through a real SMTP s
   await open(other, mail.link);
   await submit(other, "Confirm");
   await page.reload();
-  await page.getByText("confirmed", { exact: true }).waitFor();
+  await page.getByText("daily", { exact: true }).waitFor();
   await open(other, mail.header("list-unsubscribe").slice(1, -1));
   await submit(other, "Unsubscribe");
   await submit(page, "Sign out");

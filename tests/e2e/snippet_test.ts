@@ -106,7 +106,7 @@ for (const [engine, launch] of ENGINES) {
         const read = () => Promise.all(["silent", "slow"].map((name) => server.read(`/api/v1/names/${name}.eth`)));
         await settles(read, [totals(1, 1), totals(1, 1)]);
       } finally {
-        answer.resolve("");
+        answer.resolve(embed);
       }
     });
 

@@ -108,6 +108,8 @@ const PAGES = {
   "POST /sites/:id/join/use": [guest(410), { token: "nope", newPassword: "x" }],
   "GET /sites/:id/confirm/:token": [anyone(410)],
   "POST /sites/:id/confirm/:token": [anyone(410)],
+  "GET /sites/:id/mail/:token": [anyone(410)],
+  "POST /sites/:id/mail/:token": [anyone(410)],
   "GET /sites/:id/unsubscribe/:token": [anyone(200)],
   "POST /sites/:id/unsubscribe/:token": [anyone(200)],
   "GET /profile": [user(200)],

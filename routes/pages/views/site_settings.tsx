@@ -9,6 +9,7 @@ import type { FormState } from "../form.ts";
 import { Card, Copyable, Field, Form, Outcome, RowAction, Title } from "./controls.tsx";
 import { type Gateways, SiteEmbed } from "./embeds.tsx";
 import { OldDetail, SiteOptions } from "./site_options.tsx";
+import { choicesLabel } from "./subscriptions.tsx";
 
 export interface SettingsProps extends FormState {
   site: Site;
@@ -81,15 +82,16 @@ function Members({ site, members, invitations, sendsMail, isOperator, typed }: S
 
 function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Element {
   return (
-    <Card title="Daily snapshot">
+    <Card title="Snapshots and alerts">
       <p>
         {sendsMail
-          ? "Yesterday's views, visitors, top pages and referrers, by mail. An address has to confirm first. " +
+          ? "Visitors, sources, pages and conversions by mail. An address confirms first, and chooses daily, weekly or " +
+            "monthly, and whether it gets alerts. " +
             "Its mail links to the dashboard, without filters, also for one who is no member."
           : "This service sends no mail, so there are no snapshots. Its operator can set SMTP_URL."}
       </p>
       <ul class="rows">
-        {site.subscriptions.map(({ address, pending }) => (
+        {site.subscriptions.map(({ address, pending, ...choices }) => (
           <li key={address}>
             <div>
               {address}
@@ -98,7 +100,7 @@ function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Elem
                   ? "has not confirmed yet"
                   : refused.includes(address)
                   ? "gets no more: the mail server keeps refusing it. To try again, stop it and ask anew."
-                  : "confirmed"}
+                  : choicesLabel(choices)}
               </small>
             </div>
             <RowAction

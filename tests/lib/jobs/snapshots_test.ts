@@ -42,9 +42,9 @@ test("an address gets nothing until it confirms, and then one mail after its sit
   assert.deepEqual([mail.subject, smtp.mails], ["Example: 3 views on 2026-12-16", []]);
   assert.match(
     mail.text,
-    /Views: 3 \(\+50% on the day before\)\nVisitors: 3 \(\+200%.*Top pages\n +2 {2}\/a\n +1 {2}\/b\n\nTop referrers\n +3 {2}x\.com/s,
+    /Visitors: 3 \(\+200%\).*Views: 3 \(\+50%\).*Top sources.*\n +3 {2}Twitter\n\nTop pages.*\n +2 {2}\/a\n +1 {2}\/b\n/s,
   );
-  assert.match(mail.html, /Top referrers.*x\.com/);
+  assert.match(mail.html, /Top sources.*Twitter/);
 });
 
 test("one click unsubscribes, as in RFC 8058, and also under HEADLESS", async () => {
@@ -107,7 +107,7 @@ test("a day that retention has deleted is not mailed as zeros", async () => {
   await sendDays(app, site, 3);
   for (const job of ["archive", "snapshots"]) await app.job(job);
   assert.deepEqual(smtp.mails.map(({ subject }) => subject), ["Example: 5 views on 2026-12-17"]);
-  assert.match(smtp.mails[0].text, /Views: 5 \(not kept for the day before\)/);
+  assert.match(smtp.mails[0].text, /Views: 5\n.*The day before is no longer kept/s);
 });
 
 test("confirmations are limited for each address and for each sender", async () => {

@@ -1,0 +1,64 @@
+// Tells a spike and a stop from a site's ordinary ups and downs. docs/mail.md has the rules in words.
+
+/** Each hour's or each day's figures, oldest first. The last is under way. */
+export interface Traffic {
+  unit: "hour" | "day";
+  points: readonly { visitors: number; pageviews: number }[];
+}
+
+export interface Spike {
+  kind: "spike";
+  /** Its index in the points. */
+  at: number;
+  visitors: number;
+  /** The most of the week before. */
+  usual: number;
+}
+
+export interface Stop {
+  kind: "stop";
+  /** The index of the first point without a view. */
+  at: number;
+  /** The fewest visitors that the same stretch has had before. */
+  usual: number;
+}
+
+/** A stop is noticed within its first week, and is compared with two more. */
+export const DAYS_WATCHED = 22;
+
+const RULES = {
+  hour: { perDay: 24, spikeVisitors: 20, spikeAge: 1, quiet: 2 },
+  day: { perDay: 1, spikeVisitors: 50, spikeAge: 0, quiet: 1 },
+};
+const SPIKE_FACTOR = 2;
+/** With fewer, a silence may well be chance. */
+const MISSED_VISITORS = 10;
+
+/** `first` is the first point since the site was made. */
+export function findSpike({ unit, points }: Traffic, first: number): Spike | undefined {
+  const { perDay, spikeVisitors, spikeAge } = RULES[unit];
+  const from = Math.max(0, points.length - 1 - 7 * perDay - spikeAge);
+  const week = points.slice(from).map(({ visitors }) => visitors);
+  const visitors = Math.max(...week);
+  const at = from + week.indexOf(visitors);
+  // A site's first day has nothing to be compared with.
+  if (at < points.length - 1 - spikeAge || at - first <= 1.5 * perDay) return undefined;
+  // The last half day may be the spike's own rise.
+  const usual = Math.max(...week.slice(0, at - from + 1 - Math.ceil(perDay / 2)));
+  return visitors >= Math.max(spikeVisitors, SPIKE_FACTOR * usual) ? { kind: "spike", at, visitors, usual } : undefined;
+}
+
+export function findStop({ unit, points }: Traffic): Stop | undefined {
+  const { perDay, quiet } = RULES[unit];
+  const first = points.findIndex(({ pageviews }) => pageviews > 0);
+  const at = points.findLastIndex(({ pageviews }) => pageviews > 0) + 1;
+  const length = points.length - 1 - at;
+  if (first < 0 || length < quiet || length > 7 * perDay) return undefined;
+  // The same weekdays know of quiet weekends. A younger site is compared with every day that it has had.
+  const daysOld = Math.floor((at - first) / perDay);
+  const daysBack = daysOld >= 14 ? [7, 14] : Array.from({ length: daysOld }, (_, index) => index + 1);
+  const stretches = daysBack.map((days) => at - days * perDay).filter((start) => start + length <= at)
+    .map((start) => points.slice(start, start + length).reduce((sum, { visitors }) => sum + visitors, 0));
+  const usual = Math.min(...stretches);
+  return stretches.length >= 2 && usual >= MISSED_VISITORS ? { kind: "stop", at, usual } : undefined;
+}

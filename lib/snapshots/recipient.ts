@@ -1,0 +1,131 @@
+// Sends one subscriber their mail, and keeps the record of it.
+import { hash } from "node:crypto";
+import type { Users } from "../auth/users.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import { type Mailer, MailRefused } from "../mail/mailer.ts";
+import type { Settings } from "../settings/settings.ts";
+import { isGivenUp, type Progress } from "../sites/deliveries.ts";
+import { sitePath } from "../sites/paths.ts";
+import { subscriberPath } from "../sites/shares.ts";
+import { roleOf, type Site, type Subscription } from "../sites/site.ts";
+import type { Sites } from "../sites/sites.ts";
+import { choicesPath, unsubscribePath } from "../sites/subscriptions.ts";
+import { addDays, type Clock, DAY, type DayRange, HOUR, MINUTE } from "../util/calendar.ts";
+import { todayOf } from "../util/today.ts";
+import { type Content, siteMail } from "./site_mail.tsx";
+
+export interface RecipientParts {
+  db: Db;
+  sites: Sites;
+  users: Users;
+  settings: Settings;
+  clock: Clock;
+}
+
+interface Addressed {
+  site: Site;
+  subscription: Subscription;
+  mailer: Mailer;
+}
+
+interface Sending {
+  /** The same for each try of one mail. */
+  id: string;
+  content(): Promise<Content>;
+  /** The days that its button opens. */
+  range: DayRange;
+  reason: string;
+  /** What is recorded once it needs no further try. */
+  done: Partial<Progress>;
+}
+
+/** The next run tries again, and later tries wait ever longer, since a dead address should not be hammered. */
+const retryDelay = (failures: number): number => Math.min(12 * HOUR, (2 ** (failures - 1) - 1) * 15 * MINUTE);
+
+export class Recipient {
+  readonly subscription: Subscription;
+  progress: Progress;
+  readonly #parts: RecipientParts;
+  readonly #site: Site;
+  readonly #mailer: Mailer;
+
+  private constructor(parts: RecipientParts, { site, subscription, mailer }: Addressed, progress: Progress) {
+    this.subscription = subscription;
+    this.progress = progress;
+    this.#parts = parts;
+    this.#site = site;
+    this.#mailer = mailer;
+  }
+
+  /** Undefined for an address that has not confirmed, or that is not to be tried now. */
+  static async ifReady(parts: RecipientParts, addressed: Addressed): Promise<Recipient | undefined> {
+    const { site, subscription: { address, since } } = addressed;
+    if (since === undefined) return undefined;
+    const stored = (await parts.db.get<Progress>(keys.mailed(site.id, address))).value;
+    const before = addDays(todayOf(site, since), -1);
+    const through = stored && stored.through > before ? stored.through : before;
+    const progress = { failures: 0, retryAt: 0, ...stored, through };
+    const isReady = progress.retryAt <= parts.clock() && !isGivenUp(progress);
+    return isReady ? new Recipient(parts, addressed, progress) : undefined;
+  }
+
+  /** A mail is recorded after it is sent, so a crash between the two repeats it, with the same id. */
+  async send({ id, content, range, reason, done }: Sending): Promise<void> {
+    const { users, sites, clock } = this.#parts;
+    const { subscription } = this, { publicUrl } = this.#mailer;
+    const userId = (await users.byEmail(subscription.address))?.id;
+    // A disabled user gets no mail: not at their address, nor at one that they asked for and is no one else's.
+    const answerable = userId ?? subscription.by;
+    if (answerable !== undefined && await users.isDisabled(answerable)) return;
+    const told = await content();
+    const site = await sites.get(this.#site.id);
+    if (!site || !this.#isSubscribed(site)) return;
+    const dashboard = this.#dashboardPath(site, userId);
+    const mail = siteMail(told, {
+      to: subscription.address,
+      id: hash("sha256", `${subscription.token} ${id}`).slice(0, 32),
+      siteName: site.name,
+      reason,
+      dashboardUrl: dashboard && withRange(publicUrl + dashboard, range),
+      choicesUrl: publicUrl + choicesPath(site, subscription),
+      unsubscribeUrl: publicUrl + unsubscribePath(site, subscription),
+    });
+    await this.#mailer.send(mail).catch(async (error: unknown) => {
+      const { failures, refusals = 0 } = this.progress;
+      await this.#record(
+        error instanceof MailRefused
+          ? { ...done, failures: 0, refusals: refusals + 1, retryAt: clock() + DAY - HOUR }
+          : { failures: failures + 1, retryAt: clock() + retryDelay(failures + 1) },
+      );
+      throw error;
+    });
+    await this.#record({ ...done, failures: 0, refusals: 0, retryAt: 0 });
+  }
+
+  /** A member signs in, and sees more that way than through a link. */
+  #dashboardPath(site: Site, userId: string | undefined): string | undefined {
+    const { headless, auth } = this.#parts.settings;
+    if (headless) return undefined;
+    const canOpen = site.public || !auth || userId !== undefined && roleOf(site, userId) !== undefined;
+    return canOpen ? sitePath(site.id) : subscriberPath(site, this.subscription);
+  }
+
+  #isSubscribed({ subscriptions }: Site): boolean {
+    return subscriptions.some(({ token }) => token === this.subscription.token);
+  }
+
+  async #record(change: Partial<Progress>): Promise<void> {
+    this.progress = { ...this.progress, ...change };
+    await this.#parts.sites.update(this.#site.id, (site, write) => {
+      if (this.#isSubscribed(site)) write.set(keys.mailed(site.id, this.subscription.address), this.progress);
+      return site;
+    });
+  }
+}
+
+function withRange(address: string, { startDate, endDate }: DayRange): string {
+  const url = new URL(address);
+  url.search = `${new URLSearchParams({ startDate, endDate })}`;
+  return url.href;
+}
