@@ -1,5 +1,5 @@
 import type { Keyring } from "../auth/api_keys.ts";
-import type { User } from "../auth/users.ts";
+import { indexKeysOf, type User } from "../auth/users.ts";
 import { type Entry, subjectEntries } from "../days/backup_entries.ts";
 import type { Mark } from "../days/erase.ts";
 import { keys } from "../kv/keys.ts";
@@ -31,7 +31,8 @@ export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
     sites.add(siteSubject(id));
     return members.map(([userId, role]) => ({ key: keys.role(userId, id), value: role }));
   });
-  yield* records<User>(store, keys.users, ({ id, email }) => [{ key: keys.email(email), value: id }]);
+  yield* records<User>(store, keys.users, (user) => indexKeysOf(user).map((key) => ({ key, value: user.id })));
+  yield* records(store, keys.allDisabled);
   yield* records<Keyring>(
     store,
     keys.keyrings,

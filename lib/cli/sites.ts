@@ -1,5 +1,5 @@
 import { findUser } from "../accounts/directory.ts";
-import { listSites } from "../operator/sites.ts";
+import { bytesLabel, listSites, sizeOf } from "../operator/sites.ts";
 import { reassignSite } from "../sites/changes.ts";
 import { deleteSite } from "../sites/removal.ts";
 import { EVERYONE } from "../sites/site.ts";
@@ -10,15 +10,16 @@ export const sites: Command = {
   name: "sites",
   usage: "",
   summary: "Lists the sites and their sizes.",
-  details: "The one with the most views comes first.",
+  details: "The one with the most views comes first. DETAIL is what the hits of its closed days take in the store.",
   operands: [0, 0],
   async run(parts): Promise<void> {
-    printTable(
-      ["id", "owner", "members", "views", "name"],
-      (await listSites(parts)).map((
-        { site, owner = "-", views },
-      ) => [site.id, owner, site.members.length, views, site.name]),
-    );
+    await parts.store.folds.settle();
+    const rows = [];
+    for (const { site, owner = "-", views } of await listSites(parts)) {
+      const { days, detailBytes } = await sizeOf(parts, site);
+      rows.push([site.id, owner, site.members.length, views, days, bytesLabel(detailBytes), site.name]);
+    }
+    printTable(["id", "owner", "members", "views", "days", "detail", "name"], rows);
   },
 };
 

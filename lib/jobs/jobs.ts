@@ -1,5 +1,6 @@
 import { withLease } from "../kv/lease.ts";
 import type { ArchivingParts } from "./archiving.ts";
+import { recordRun } from "./runs.ts";
 import type { SnapshotParts } from "./snapshots.ts";
 import type { SweepParts } from "./sweep.ts";
 
@@ -50,6 +51,6 @@ export async function runJob(parts: JobParts, job: Job, { wait }: { wait: boolea
   await withLease(
     parts.store.db,
     { name: job.name, wait },
-    (lost) => job.run(parts, AbortSignal.any([lost, parts.stopping])),
+    (lost) => recordRun(parts, job.name, () => job.run(parts, AbortSignal.any([lost, parts.stopping]))),
   );
 }

@@ -1,8 +1,10 @@
 import type { Users } from "../auth/users.ts";
+import { listRows } from "../days/day_row.ts";
 import { ownerOf, type Site } from "../sites/site.ts";
 import type { Sites } from "../sites/sites.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
+import { formatCount } from "../util/text.ts";
 
 interface Parts {
   sites: Sites;
@@ -33,4 +35,26 @@ export async function listSites(parts: Parts): Promise<ListedSite[]> {
     listed.push(...await Promise.all(page.map((site) => describeSite(parts, site))));
   }
   return listed.sort((a, b) => b.views - a.views);
+}
+
+export interface Size {
+  /** That have any hit. */
+  days: number;
+  /** Of the closed days' detail that is in the store. It is what grows with traffic: a day's sums are bounded. */
+  detailBytes: number;
+}
+
+/** Reads a row for each of the site's days. */
+export async function sizeOf({ store }: Parts, site: Site): Promise<Size> {
+  const size = { days: 0, detailBytes: 0 };
+  for await (const { value: { detail } } of listRows(store.db, siteSubject(site.id))) {
+    size.days++;
+    if (detail?.file[1]) size.detailBytes += detail.size;
+  }
+  return size;
+}
+
+/** `812 kB`, `41 MB` */
+export function bytesLabel(bytes: number): string {
+  return bytes < 1e7 ? `${formatCount(Math.ceil(bytes / 1e3))} kB` : `${formatCount(Math.round(bytes / 1e6))} MB`;
 }

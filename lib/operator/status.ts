@@ -1,29 +1,61 @@
+import { type Job, type JobParts, JOBS } from "../jobs/jobs.ts";
+import { readRuns } from "../jobs/runs.ts";
 import { counterOf, type Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import type { HitOutcome } from "../metrics.ts";
-import type { Settings } from "../settings/settings.ts";
+import { HOUR } from "../util/calendar.ts";
+import { countOf } from "../util/text.ts";
 import type { Drops, Forwarded } from "./drops.ts";
 
-export interface StatusParts {
+export interface StatusParts extends JobParts {
   db: Db;
   drops: Drops;
-  settings: Settings;
+}
+
+export interface JobStatus {
+  name: string;
+  /** In words: when it last ran, and how that went. */
+  state: string;
+  needsCare: boolean;
+  /** The latest failure, with its time. */
+  failure?: string;
 }
 
 /** How the service is doing, on all instances. */
 export interface Status {
   cap: { used: number; limit: number };
+  jobs: JobStatus[];
   /** The most frequent first. `today` is in UTC. */
   drops: { reason: HitOutcome; today: number; week: number }[];
   /** Of today or yesterday. */
   forwarded: Forwarded | undefined;
 }
 
-export async function readStatus({ db, drops, settings }: StatusParts): Promise<Status> {
+/** The rarest job runs every hour. */
+const OVERDUE = 2 * HOUR;
+
+async function statusOf(parts: StatusParts, { name, isWanted }: Job): Promise<JobStatus> {
+  if (!isWanted(parts)) return { name, state: "off, by the settings", needsCare: false };
+  const runs = await readRuns(parts.db, name);
+  if (!runs) return { name, state: "has not run yet", needsCare: false };
+  const { last, failure } = runs;
+  const isOverdue = parts.clock() - last > OVERDUE;
+  const outcome = failure?.inARow ? `failed ${countOf(failure.inARow, "time")} in a row, last` : "ran";
+  return {
+    name,
+    state: `${isOverdue ? "overdue: " : ""}${outcome} at ${timeLabel(last)}`,
+    needsCare: isOverdue || !!failure?.inARow,
+    failure: failure && `${timeLabel(failure.at)}: ${failure.error}`,
+  };
+}
+
+export async function readStatus(parts: StatusParts): Promise<Status> {
+  const { db, drops, settings } = parts;
   const [days, used] = await Promise.all([drops.read(), db.get(keys.cidCount).then(counterOf)]);
   const reasons = new Set(days.flatMap(({ reasons }) => Object.keys(reasons) as HitOutcome[]));
   return {
     cap: { used, limit: settings.maxDistinctCids },
+    jobs: await Promise.all(JOBS.map((job) => statusOf(parts, job))),
     drops: [...reasons].map((reason) => ({
       reason,
       today: days[0]?.reasons[reason] ?? 0,

@@ -1,6 +1,7 @@
 import type { PasswordHash } from "../auth/passwords.ts";
 import type { Identity, User } from "../auth/users.ts";
 import type { Write } from "../kv/write.ts";
+import type { Settings } from "../settings/settings.ts";
 import { Problem } from "../util/problem.ts";
 import { type InvitationLink, type InvitationParts, readInvitation } from "./invitations.ts";
 import { includesRole, roleOf, withRole } from "./site.ts";
@@ -35,11 +36,12 @@ export function joinAs(parts: InvitationParts, link: InvitationLink, user: User)
 }
 
 /**
- * Creates the invited address's account, with this role and no right to create sites. One that exists is neither
- * opened nor changed. An identity comes with the address that its provider has verified.
+ * Creates the invited address's account, with this role. It may create sites only where anyone can sign up.
+ * One that exists is neither opened nor changed.
+ * An identity comes with the address that its provider has verified.
  */
 export function joinWithNewAccount(
-  parts: InvitationParts,
+  parts: InvitationParts & { settings: Settings },
   link: InvitationLink,
   proof: { password: PasswordHash } | { identity: Identity; email: string | undefined },
 ): Promise<User> {
@@ -51,6 +53,11 @@ export function joinWithNewAccount(
     if (await parts.users.byEmail(email, write)) {
       throw new Problem(409, `${email} has an account already. Sign in to accept the invitation.`);
     }
-    return parts.users.create(write, { ...proof, email, operator: false, mayCreateSites: false });
+    return parts.users.create(write, {
+      ...proof,
+      email,
+      operator: false,
+      mayCreateSites: parts.settings.signup === "open",
+    });
   });
 }

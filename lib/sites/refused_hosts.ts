@@ -18,8 +18,6 @@ const SAVE_INTERVAL = 10_000;
 type Counts = [host: string, count: number][];
 
 interface Stored {
-  /** Tells a write that the KV client sent twice from another instance's. */
-  writeId: string;
   /** By the number of the UTC day. */
   days: [day: number, hosts: Counts][];
 }
@@ -97,13 +95,13 @@ export class RefusedHosts {
   }
 
   #add(siteId: string, counts: Counts): Promise<void> {
-    const [key, writeId, today] = [keys.refusedHosts(siteId), crypto.randomUUID(), this.#today()];
+    const [key, today] = [keys.refusedHosts(siteId), this.#today()];
     return this.#db.transact(async (write) => {
       const [site, entry] = await Promise.all([this.#db.get(keys.site(siteId)), this.#db.get<Stored>(key)]);
-      if (site.versionstamp === null || entry.value?.writeId === writeId) return;
+      if (site.versionstamp === null) return;
       const days = new Map(this.#recent(entry.value));
       days.set(today, summed([...counts, ...days.get(today) ?? []]).slice(0, MAX_HOSTS_A_DAY));
-      write.check(site).check(entry).set(key, { writeId, days: [...days] }, { expireIn: REFUSED_DAYS * DAY });
+      write.check(site).check(entry).set(key, { days: [...days] }, { expireIn: REFUSED_DAYS * DAY });
     });
   }
 }

@@ -2,6 +2,8 @@
 // fields. It changes nothing, and gets the answer that the first one got.
 import { SentForm } from "../../lib/auth/sent_forms.ts";
 import type { Quota } from "../../lib/auth/throttle.ts";
+import { keys } from "../../lib/kv/keys.ts";
+import type { Service } from "../../lib/service.ts";
 import { MINUTE } from "../../lib/util/calendar.ts";
 import { explain, Problem } from "../../lib/util/problem.ts";
 import { type Call, networkOf } from "../http/call.ts";
@@ -24,6 +26,13 @@ const FORMS: Quota = { name: "form", limit: 300, window: 15 * MINUTE, refusal: "
 /** Undefined for a program's form, which has no `once` and is acted on each time. */
 function recordOf(call: Call, typed: Typed): SentForm | undefined {
   return typed.once ? new SentForm(call.service, JSON.stringify([call.url.pathname, typed])) : undefined;
+}
+
+/** A service that nobody can sign in to has no form that acts, and lets a stranger write nothing. */
+async function isCounterAlone({ db, users, settings: { auth, jwt, signup } }: Service): Promise<boolean> {
+  if (!auth || jwt || signup !== "invite") return false;
+  // Links first, since the first account is made in the commit that deletes its link.
+  return (await db.page({ prefix: keys.links }, { limit: 1 })).length === 0 && !await users.any();
 }
 
 async function keptAnswer(call: Call, form: SentForm): Promise<Response | undefined> {
@@ -52,7 +61,7 @@ export async function earlierAnswer(call: Call, typed: Typed): Promise<Response 
 /** Runs `act`, unless a copy of this form has been acted on. After a throw, the form may be sent again. */
 export async function actOnce(call: Call, typed: Typed, act: () => Promise<Response>): Promise<Response> {
   const form = recordOf(call, typed);
-  if (!form) return await act();
+  if (!form || await isCounterAlone(call.service)) return await act();
   const { throttle, log } = call.service;
   const sender = await callerOf(call).catch(() => undefined);
   await throttle.take([FORMS, sender?.userId ?? networkOf(call)]);

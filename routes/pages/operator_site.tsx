@@ -1,7 +1,7 @@
 // The operator's page of one site.
 import * as v from "valibot";
 import { findUser } from "../../lib/accounts/directory.ts";
-import { describeSite } from "../../lib/operator/sites.ts";
+import { describeSite, sizeOf } from "../../lib/operator/sites.ts";
 import { reassignSite } from "../../lib/sites/changes.ts";
 import { membersOf } from "../../lib/sites/members.ts";
 import { deleteSite, requireName } from "../../lib/sites/removal.ts";
@@ -30,6 +30,7 @@ const show: Show<"operator"> = async (call, { caller }, state) => {
     <OperatorSite
       {...state}
       listed={listed}
+      size={await sizeOf(call.service, site)}
       members={members}
       notice={noticeOf(call, { owner: "The site has its new owner." })}
     />,

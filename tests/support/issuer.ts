@@ -7,11 +7,14 @@ export async function newKey(kid) {
 
 /** An identity provider: it serves its `keys` as a JWKS on loopback, unless it `isDown`, and signs tokens. */
 export async function startIssuer() {
-  const state = { keys: [await newKey("first")], isDown: false };
+  const state = { keys: [await newKey("first")], isDown: false, fetches: 0 };
   const server = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {} },
-    () =>
-      state.isDown ? new Response("down", { status: 502 }) : Response.json({ keys: state.keys.map(({ jwk }) => jwk) }),
+    () => {
+      state.fetches++;
+      const keys = state.keys.map(({ jwk }) => jwk);
+      return state.isDown ? new Response("down", { status: 502 }) : Response.json({ keys });
+    },
   );
   return Object.assign(state, {
     env: { JWKS_URL: `http://127.0.0.1:${server.addr.port}/jwks.json`, JWT_CLAIMS: '{"audience":"pinstats"}' },

@@ -2,16 +2,23 @@ import PostalMime from "postal-mime";
 import { SMTPServer } from "smtp-server";
 import { until } from "./process.ts";
 
-/** A real SMTP server on loopback. It refuses the addresses in `refused`, and waits for `hold` before it takes a mail. */
-export async function startSmtp() {
-  const state = { mails: [], refused: new Set(), hold: () => {} };
+/**
+ * A real SMTP server on loopback, in the clear unless `options` say otherwise. It refuses the addresses in `refused`
+ * for now and those in `unknown` for good, and waits for `hold` before it takes a mail.
+ */
+export async function startSmtp(options = {}) {
+  const state = { mails: [], refused: new Set(), unknown: new Set(), recipientsTried: 0, hold: () => {} };
   const server = new SMTPServer({
     authOptional: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 100,
-    onRcptTo: ({ address }, _, done) =>
-      done(state.refused.has(address) ? Object.assign(new Error(`${address} is busy`), { responseCode: 451 }) : null),
+    ...options,
+    onRcptTo({ address }, _, done) {
+      state.recipientsTried++;
+      const responseCode = state.refused.has(address) ? 451 : state.unknown.has(address) && 550;
+      done(responseCode ? Object.assign(new Error(`${address} is refused`), { responseCode }) : null);
+    },
     async onData(stream, { envelope }, done) {
       const raw = await new Response(ReadableStream.from(stream)).text();
       const recipients = envelope.rcptTo.map(({ address }) => address);

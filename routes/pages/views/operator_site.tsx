@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { ListedSite } from "../../../lib/operator/sites.ts";
+import { bytesLabel, type ListedSite, type Size } from "../../../lib/operator/sites.ts";
 import type { Member } from "../../../lib/sites/members.ts";
 import { EVERYONE } from "../../../lib/sites/site.ts";
 import { countOf } from "../../../lib/util/text.ts";
@@ -9,11 +9,14 @@ import { operatorSitePath, userPath } from "./operator_paths.ts";
 
 interface Props extends FormState {
   listed: ListedSite;
+  size: Size;
   members: Member[];
   notice: string | undefined;
 }
 
-export function OperatorSite({ listed: { site, owner, views }, members, problem, notice, typed }: Props): JSX.Element {
+export function OperatorSite(
+  { listed: { site, owner, views }, size, members, problem, notice, typed }: Props,
+): JSX.Element {
   const path = operatorSitePath(site.id);
   return (
     <div class="stack">
@@ -23,6 +26,8 @@ export function OperatorSite({ listed: { site, owner, views }, members, problem,
             <a href="/operator">Back to the overview</a>
             <span>{site.url}</span>
             <span>{countOf(views, "view")}</span>
+            <span>{countOf(size.days, "day")}</span>
+            <span>{bytesLabel(size.detailBytes)} of detail</span>
           </>
         }
       >

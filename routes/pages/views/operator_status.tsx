@@ -37,7 +37,7 @@ export function ProxyWarning(
   );
 }
 
-export function StatusCards({ cap, drops }: Status): JSX.Element {
+export function StatusCards({ cap, jobs, drops }: Status): JSX.Element {
   return (
     <>
       <Card title="Dropped hits">
@@ -57,6 +57,18 @@ export function StatusCards({ cap, drops }: Status): JSX.Element {
           ))}
         </ul>
         <small>Days are in UTC. Other instances add theirs every {SAVE_INTERVAL / MINUTE} minutes.</small>
+      </Card>
+      <Card title="Jobs">
+        <ul class="rows">
+          {jobs.map(({ name, state, needsCare, failure }) => (
+            <li key={name}>
+              <div>
+                <code>{name}</code> {needsCare ? <strong>{state}</strong> : state}
+                {failure && <small>Last failure, {failure}</small>}
+              </div>
+            </li>
+          ))}
+        </ul>
       </Card>
       <Card title="Cap on CIDs and names">
         <p>

@@ -8,13 +8,16 @@ import { test } from "../../support/test.ts";
 
 const SITES = "/api/v1/sites";
 
-test("expired, unsigned, wrong-audience, wrong-key and nameless tokens get 401", async () => {
+test("expired, endless, early, unsigned, wrong-audience, wrong-key and nameless tokens get 401", async () => {
   await using issuer = await startIssuer();
   await using app = await openApp(issuer.env);
   assert.equal(await app.status("GET", SITES, await issuer.as("auth0|ada")), 200);
+  assert.equal(await app.status("GET", SITES, await issuer.as("ada", { nbf: Date.now() / 1000 + 20 })), 200);
   for (
     const options of [
       await issuer.as("ada", { exp: 1 }),
+      await issuer.as("ada", { exp: undefined }),
+      await issuer.as("ada", { nbf: Date.now() / 1000 + 3600 }),
       { token: new UnsecuredJWT({ sub: "ada", aud: "pinstats" }).encode() },
       await issuer.as("ada", { aud: "other" }),
       await issuer.as("ada", { key: await newKey("first") }),
@@ -55,14 +58,17 @@ test("a rotated key works without a restart, also for tokens that name no key", 
   assert.equal(await app.status("GET", SITES, await issuer.as("ada", { key: await newKey(undefined) })), 401);
 });
 
-test("a JWKS outage is a 503, and ends with the outage", async () => {
+test("a JWKS outage is a 503, causes one fetch a second, and ends with the outage", async () => {
   await using issuer = await startIssuer();
   await using app = await openApp(issuer.env);
   issuer.isDown = true;
-  const { status, headers } = await app.call("GET", SITES, await issuer.as("ada"));
+  const [ada, began] = [await issuer.as("ada"), Date.now()];
+  const { status, headers } = await app.call("GET", SITES, ada);
   assert.deepEqual([status, headers.has("retry-after")], [503, true]);
+  for (let tries = 0; tries < 30; tries++) assert.equal(await app.status("GET", SITES, ada), 503);
+  assert.ok(issuer.fetches <= 1 + (Date.now() - began) / 1000, `${issuer.fetches} fetches`);
   issuer.isDown = false;
-  assert.equal(await app.status("GET", SITES, await issuer.as("ada")), 200);
+  await until("the next fetch", async () => await app.status("GET", SITES, ada) === 200);
 });
 
 test("an API key is shown once, stored hashed, makes no other key, and ends when revoked", async () => {
@@ -86,9 +92,9 @@ test("with no account and no JWKS_URL, nothing but a ping writes to the store", 
   assert.equal(await app.status("POST", SITES, { body: { name: "x", url: "x.org" } }), 401);
   assert.equal(await app.status("POST", SITES, { body: { name: "x", url: "x.org" }, token: "a.b.c" }), 401);
   assert.equal(await app.hit("nope", { pageView: "/" }), 404);
-  for (const path of ["/sign-in", "/sign-up", "/reset", "/sign-out", "/link/x", "/sites/x/unsubscribe/x"]) {
+  for (const path of ["/sign-in", "/sign-up", "/reset", "/sign-out", "/link", "/link/use", "/sites/x/unsubscribe/x"]) {
     await app.call("POST", path, {
-      form: { email: "a@example.org", password: "x", newPassword: "x" },
+      form: { email: "a@example.org", password: "x", newPassword: "x", token: "x".repeat(43), once: "x" },
       headers: { cookie: "pinstats=x" },
     });
   }
