@@ -3,14 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { scratch, startServer } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
-import { LOADS, measure, measurePeer } from "./load.ts";
+import { measureFar } from "./far.ts";
+import { LOADS, measure, measureGoatCounter, measurePeer } from "./load.ts";
 import { timeOfFloor, timeToFirstPing } from "./start.ts";
 import { fillWide, fillYear } from "./stores.ts";
 
-const HELP = `Usage: deno task bench [part…] [--peer URL] [--seconds 10] [--rounds 3]
+const HELP = `Usage: deno task bench [part…] [--peer URL] [--goatcounter PROGRAM] [--seconds 10] [--rounds 3]
 
 Parts (default: load start):
-  load    pings, reads and site hits, beside a bare Deno.serve, one ping a commit, and the peer
+  load    pings, reads and site hits, beside a bare Deno.serve, the peer and GoatCounter
+  far     pings to four instances, 15 and 100 ms from a denokv
   start   time to the first counted ping
   large   pings and start on a store with 100,000 CIDs and a million visitor keys
   report  a year's report beside a month's
@@ -24,11 +26,13 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     peer: { type: "string" },
+    goatcounter: { type: "string" },
     seconds: { type: "string", default: "10" },
     rounds: { type: "string", default: "3" },
     help: { type: "boolean" },
   },
 });
+const { goatcounter } = values;
 const [seconds, rounds] = [Number(values.seconds), Number(values.rounds)];
 
 /** Runs the contenders in turn, and gives each one's median result. */
@@ -69,17 +73,25 @@ const PARTS = {
       const contenders = [
         ["Pinstats", () => measure(name, { seconds })],
         name !== "site" && values.peer && ["peer", () => measurePeer(name, { seconds, url: values.peer })],
-        name.includes("CID") && ["one ping a commit", () => measure(name, { seconds, entry: "unbatched" })],
-        name !== "site" && ["bare Deno.serve", () => measure(name, { seconds, entry: "bare" })],
+        name === "site" && goatcounter && ["GoatCounter", () => measureGoatCounter(goatcounter, { seconds })],
+        name === "one CID" && ["bare Deno.serve", () => measure(name, { seconds, entry: "bare" })],
       ].filter(Boolean);
       const results = await medians(contenders.map(([, run]) => run), byRate);
       printLoad(name, contenders.map(([label], index) => [label, results[index]]));
       const [ours, peer] = results;
       oneCid ??= ours;
       if (name === "site") console.log(`  ${ratio(ours.rate, oneCid.rate)} the rate on one CID`);
-      else if (values.peer) {
+      if (name === "site" ? goatcounter : values.peer) {
         console.log(`  ${ratio(ours.rate, peer.rate)} the peer's rate, ${ratio(ours.p50, peer.p50)} its p50`);
       }
+    }
+  },
+
+  async far() {
+    console.log();
+    row("four instances", "refused", "near p50", "far p50", "far p99");
+    for (const { rate, refused, near, far } of await measureFar([20, 200], { seconds })) {
+      row(`  ${rate} pings a second`, `${refused}`, fixed(near.p50), fixed(far.p50), fixed(far.p99));
     }
   },
 

@@ -1,5 +1,5 @@
--- wrk script. Arguments: the kind of load (ping, site or read), its seconds, and a file with one
--- path, CID or site id a line. Every hit comes from a new address, so it is a new visitor.
+-- wrk script. Arguments: the kind of load (ping, site, goatcounter or read), its seconds, and a file with one
+-- CID, site id or host a line. Every hit comes from a new address, so it is a new visitor.
 local ffi = require("ffi")
 ffi.cdef("typedef struct { long sec; long usec; } moment; int gettimeofday(moment*, void*);")
 local moment = ffi.new("moment")
@@ -24,14 +24,18 @@ function init(args)
   for line in io.lines(args[3]) do table.insert(targets, line) end
 end
 
-local function post(path, origin, body)
+local function visitor()
   sent = sent + 1
   -- A step with no factor in common with the range visits every address once.
   local n = sent * 1000003 % (126 * 2 ^ 24)
+  return string.format("User-Agent: %s\r\nX-Forwarded-For: %d.%d.%d.%d\r\n",
+    agents[math.random(#agents)], 1 + n / 2 ^ 24, n / 2 ^ 16 % 256, n / 256 % 256, n % 256)
+end
+
+local function post(path, origin, body)
   return string.format(
-    "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\nOrigin: %s\r\nUser-Agent: %s\r\n" ..
-    "X-Forwarded-For: %d.%d.%d.%d\r\nContent-Length: %d\r\n\r\n%s",
-    path, origin, agents[math.random(#agents)], 1 + n / 2 ^ 24, n / 2 ^ 16 % 256, n / 256 % 256, n % 256, #body, body)
+    "POST %s HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\nOrigin: %s\r\n%sContent-Length: %d\r\n\r\n%s",
+    path, origin, visitor(), #body, body)
 end
 
 function request()
@@ -43,6 +47,10 @@ function request()
   if kind == "ping" then
     return post("/api/v1/track", "https://" .. target .. ".ipfs.dweb.link",
       '{"cid":"' .. target .. '","event":"pageview","ref":"' .. referrer .. '"}')
+  end
+  if kind == "goatcounter" then
+    return "GET /count?p=/docs/" .. math.random(200) .. "&r=" .. referrer .. "&q=utm_source%3Dnews%26utm_campaign%3Dc" ..
+      math.random(10) .. " HTTP/1.1\r\nHost: " .. target .. "\r\n" .. visitor() .. "\r\n"
   end
   return post("/api/v1/sites/" .. target .. "/stats",
     "https://bafybeigdyrzt5sfp7udm7hu76uh7y26nf3efuylqabf3oclgtqy55fbzdi.ipfs.dweb.link",

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { client } from "../support/client.ts";
-import { scratch, startServer } from "../support/process.ts";
-import { addressOf, cidOf, sum, times } from "../support/samples.ts";
+import { freePort, mustRun, scratch, spawn, startServer, until } from "../support/process.ts";
+import { addressOf, cidOf, PASSWORD, sum, times } from "../support/samples.ts";
 import { wrk } from "./wrk.ts";
 
 const METRICS_TOKEN = "bench";
@@ -22,11 +22,9 @@ function pings(count, connections) {
   };
 }
 
-/** A report makes the server fold its journal up to the report's last ping. */
+/** Freeing a site's category makes the server fold its journal. */
 async function foldJournal(server) {
-  const [cid] = freshCids(1);
-  await server.ping(cid);
-  await server.report(cid, "limit=0");
+  assert.equal(await server.status("DELETE", `/api/v1/sites/${await server.createSite()}/categories/unused`), 204);
 }
 
 /** Each prepares a server, and gives wrk's load and a way to read back what was stored. */
@@ -79,13 +77,26 @@ async function drive(server, name, { seconds, stores = true, counts = false }) {
   return result;
 }
 
-/** One load on a new server of ours, with default settings, on a new store or the one at `kvPath`. */
+/** One load on a new server of ours, with default settings but for `AUTH`, on a new store or the one at `kvPath`. */
 export async function measure(name, { seconds, entry, kvPath }) {
   using folder = scratch();
-  const settings = { KV_PATH: kvPath ?? `${folder.path}/kv.db`, METRICS_TOKEN, ...name === "site" && { AUTH: "off" } };
+  const settings = { KV_PATH: kvPath ?? `${folder.path}/kv.db`, METRICS_TOKEN, AUTH: "off" };
   await using server = await startServer(settings, entry && `tests/bench/servers/${entry}.ts`);
   const result = await drive(server, name, { seconds, stores: entry !== "bare", counts: entry !== "bare" });
   return { ...result, memory: peakMegabytes(server.pid) };
 }
 
 export const measurePeer = (name, { seconds, url }) => drive(client(fetch, url), name, { seconds });
+
+/** The load `site` on a new GoatCounter, with its defaults. It answers from memory, and closes each connection. */
+export async function measureGoatCounter(program, { seconds }) {
+  using folder = scratch();
+  const [store, address] = [`-db=sqlite+${folder.path}/goat.db`, `127.0.0.1:${freePort()}`];
+  const owner = ["-user.email=owner@example.org", `-user.password=${PASSWORD}`];
+  await mustRun(program, ["db", "create", "site", store, "-createdb", "-vhost=stats.example.org", ...owner]);
+  await using server = spawn(program, ["serve", store, `-listen=${address}`, "-tls=http"], { stopSignal: "SIGKILL" });
+  await until("GoatCounter", async () => (await fetch(`http://${address}/status`)).bytes());
+  const load = { kind: "goatcounter", targets: ["stats.example.org"] };
+  await wrk(`http://${address}`, { ...load, seconds: WARM_UP });
+  return { ...await wrk(`http://${address}`, { ...load, seconds }), memory: peakMegabytes(server.pid) };
+}
