@@ -67,9 +67,8 @@ function stopContent(site: Site, { unit, starts }: Watched, { at, usual }: Stop)
     subject: `${site.name}: no views for ${length}`,
     about: "Traffic has stopped",
     paragraphs: [
-      `No view has been counted since ${since}. By now the site has usually had ${
-        formatCount(usual)
-      } visitors or more.`,
+      `No view has been counted since ${since}. ` +
+      `That stretch of time usually brings ${formatCount(usual)} visitors or more.`,
       "Check that the site is up, and that its pages still have the Pinstats tag. If it has moved to another host, " +
       "an admin can allow that one on the dashboard.",
     ],

@@ -2,7 +2,6 @@
 import type { JSX } from "preact";
 import { Button, MUTED, renderMail } from "../mail/layout.tsx";
 import type { Mail } from "../mail/mailer.ts";
-import { inGroups } from "../util/groups.ts";
 
 export interface Figure {
   label: string;
@@ -38,24 +37,19 @@ export interface Envelope extends Required<Pick<Mail, "to" | "id" | "unsubscribe
   reason: string;
 }
 
-const TABLE = { width: "100%", borderCollapse: "collapse" };
-const FIGURES_IN_A_ROW = 3;
-
+/** They wrap, so that large numbers fit on a phone. */
 function Figures({ figures }: { figures: Figure[] }): JSX.Element {
+  const box = { display: "inline-block", minWidth: "90px", margin: "0 14px 12px 0", verticalAlign: "top" };
   return (
-    <table role="presentation" style={{ ...TABLE, tableLayout: "fixed" }}>
-      {inGroups(figures, FIGURES_IN_A_ROW).map((row, index) => (
-        <tr key={index}>
-          {row.map(({ label, value, change }) => (
-            <td key={label} style={{ padding: "0 0 12px", verticalAlign: "top" }}>
-              <div style={MUTED}>{label}</div>
-              <div style={{ fontSize: "21px", fontWeight: 650, lineHeight: 1.3, whiteSpace: "nowrap" }}>{value}</div>
-              {change && <div style={MUTED}>{change}</div>}
-            </td>
-          ))}
-        </tr>
+    <div style={{ marginRight: "-14px" }}>
+      {figures.map(({ label, value, change }) => (
+        <div key={label} style={box}>
+          <div style={MUTED}>{label}</div>
+          <div style={{ fontSize: "21px", fontWeight: 650, lineHeight: 1.3 }}>{value}</div>
+          {change && <div style={MUTED}>{change}</div>}
+        </div>
       ))}
-    </table>
+    </div>
   );
 }
 
@@ -63,7 +57,7 @@ function Table({ title, columns, rows }: List): JSX.Element {
   const cell = { padding: "6px 0", borderTop: "1px solid #e3e8e8" };
   const number = { width: "1%", paddingLeft: "16px", textAlign: "right", whiteSpace: "nowrap" };
   return (
-    <table style={{ ...TABLE, marginTop: "24px" }}>
+    <table style={{ width: "100%", borderCollapse: "collapse", marginTop: "24px" }}>
       <tr>
         <th style={{ textAlign: "left", padding: "0 0 6px" }}>{title}</th>
         {columns.map((column) => (

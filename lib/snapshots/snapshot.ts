@@ -57,7 +57,7 @@ function figuresOf(now: Answer, before: Answer | undefined): Figure[] {
 
 function comparisonWith(before: Answer | undefined, unit: string): string {
   if (!before) return `The ${unit} before is no longer kept.`;
-  return before.totals.visitors ? `Changes are on the ${unit} before.` : `The ${unit} before had no visitors.`;
+  return before.totals.visitors ? `Compared with the ${unit} before.` : `The ${unit} before had no visitors.`;
 }
 
 export interface Asked {

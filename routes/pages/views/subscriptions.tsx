@@ -11,7 +11,7 @@ import { unsubscribePath } from "../../../lib/sites/subscriptions.ts";
 import { Checkbox, Form } from "./controls.tsx";
 
 const WORDS: Record<Period, { label: string; when: string }> = {
-  daily: { label: "Daily", when: "after the site's midnight, about the day before" },
+  daily: { label: "Daily", when: "after midnight, about the day before" },
   weekly: { label: "Weekly", when: "on Monday, about the week before" },
   monthly: { label: "Monthly", when: "on the 1st, about the month before" },
 };
