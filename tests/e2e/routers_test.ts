@@ -45,7 +45,7 @@ async function bundle(contents) {
     bundle: true,
     write: false,
     logLevel: "error",
-    define: { "process.env.NODE_ENV": '"production"' },
+    define: { "process.env.NODE_ENV": '"production"', global: "globalThis" },
     plugins: [denoPackages],
   });
   await stop();
@@ -59,7 +59,7 @@ const ORDERS = {
     delay: 0,
     html: (tag) =>
       `<script>new MutationObserver((_, observer) => {
-        if (!window.home) return;
+        if (!app.querySelector("a")) return;
         observer.disconnect();
         document.body.append(document.createRange().createContextualFragment(${
         JSON.stringify(tag).replace("</", "<\\/")

@@ -9,6 +9,7 @@ export async function startVisits(launch) {
   const server = await startServer({ KV_PATH: `${folder.path}/kv.db`, AUTH: "off" });
   const browser = await launch();
   const webs = [];
+  let last;
   return {
     server,
     /** Arrives at a new site in a new profile, by a link unless `isTyped`. `html(tag, site)` is each page that `pages` lacks. */
@@ -20,7 +21,9 @@ export async function startVisits(launch) {
       pages["/links"] = "<title>Links</title>";
       const [body, ...rest] = [html(tag, site)].flat();
       pages["*"] = [`<!doctype html><title>App</title>${body}`, ...rest];
-      const page = await open();
+      // Its browser may be gone.
+      await last?.close().catch(() => {});
+      const page = last = await open();
       const url = new URL(path.replace("PORT", web.port), web.url).href;
       await (isTyped ? page.goto(url) : arrive(page, `http://news.example.com:${web.port}/links`, url));
       /** Takes the rows of each category. */
