@@ -3,6 +3,8 @@ import * as v from "valibot";
 import { accountOf, type Invited } from "../../lib/accounts/provider.ts";
 import type { Provider } from "../../lib/auth/oidc.ts";
 import type { Settings } from "../../lib/settings/settings.ts";
+import { readInvitation } from "../../lib/sites/invitations.ts";
+import { sitePath } from "../../lib/sites/paths.ts";
 import { Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
 import { readCookie, withCookies } from "../http/cookie.ts";
@@ -44,6 +46,11 @@ function invitedBy(call: Call, { link, site }: v.InferOutput<typeof begun>): Inv
   return { link: link && readCookie(call, "link"), invitation: site && token ? { siteId: site, token } : undefined };
 }
 
+/** An invitation that has made the account is used up, so its page would call it dead. */
+async function joinedSite({ service }: Call, { invitation }: Invited): Promise<string | undefined> {
+  return invitation && await readInvitation(service, invitation).then(() => undefined, () => sitePath(invitation.siteId));
+}
+
 export const providerRoutes: Route[] = [
   // A link and no form, since the pages' policy lets no form lead to another site.
   route({
@@ -69,8 +76,10 @@ export const providerRoutes: Route[] = [
         throw new Problem(400, `This sign-in is over, or was begun elsewhere. Sign in again, at ${where}.`);
       }
       const person = await provider.finish(call.url.search, state.checks);
-      const user = await accountOf(call.service, person, invitedBy(call, state));
-      return withCookies(call, await admit(call, user, state.next), { provider: undefined, link: undefined });
+      const invited = invitedBy(call, state);
+      const user = await accountOf(call.service, person, invited);
+      const next = await joinedSite(call, invited) ?? state.next;
+      return withCookies(call, await admit(call, user, next), { provider: undefined, link: undefined });
     },
   }),
 ];

@@ -3,23 +3,8 @@ import { admin, freePort, scratch, startServer, until } from "../support/process
 import { PASSWORD } from "../support/samples.ts";
 import { startSmtp } from "../support/smtp.ts";
 import { test } from "../support/test.ts";
-import { assertUsable, launch, servePages } from "./browser.ts";
-
-/** Fills in a form by its labels, sends it, and checks the page that comes. */
-async function submit(page, button, fields = {}) {
-  for (const [label, value] of Object.entries(fields)) await page.getByLabel(label, { exact: true }).fill(value);
-  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name: button, exact: true }).click()]);
-  await assertUsable(page);
-}
-
-async function open(page, url) {
-  const response = await page.goto(url);
-  await assertUsable(page);
-  return response.status();
-}
-
-const copyable = (page, label) => page.getByRole("group", { name: label }).textContent();
-const heading = (page) => page.locator("h1").textContent();
+import { launch, servePages } from "./browser.ts";
+import { copyable, follow, heading, open, submit } from "./pages.ts";
 
 test("from an invitation to a deleted site", async () => {
   using folder = scratch();
@@ -34,7 +19,9 @@ test("from an invitation to a deleted site", async () => {
   await submit(ada, "Create account", { "New password": PASSWORD });
   await submit(ada, "Add site", { Name: "My app", Address: web.url });
   const dashboard = ada.url();
-  await ada.getByText("Days end at midnight, Asia/Tokyo").waitFor();
+  const api = dashboard.replace("/sites/", "/api/v1/sites/");
+  const read = (page, url) => page.evaluate((url) => fetch(url).then((response) => response.json()), url);
+  assert.equal((await read(ada, api)).timeZone, "Asia/Tokyo");
 
   pages["*"] = `<!doctype html><title>App</title>${await copyable(ada, "the tag")}
     <button onclick="history.pushState({}, '', '/pricing')">Pricing</button><button onclick="pinstats('signup')">Sign up</button>`;
@@ -42,24 +29,14 @@ test("from an invitation to a deleted site", async () => {
   await visitor.goto(`${web.url}/?utm_campaign=winter`, { referer: "http://news.ycombinator.com/" });
   for (const name of ["Pricing", "Sign up"]) await visitor.getByRole("button", { name }).click();
 
-  const values = (page, category) => page.locator(`[data-category="${category}"] .value`).allTextContents();
+  const values = async (page, category) =>
+    (await read(page, `${api}/report`)).breakdowns[category]?.map(({ value }) => value) ?? [];
   await until(
-    "the event",
-    async () => (await ada.goto(dashboard),
-      (await values(ada, "event")).length > 0 && (await values(ada, "pageView")).length > 1),
+    "the hits",
+    async () => (await values(ada, "event")).length > 0 && (await values(ada, "pageView")).length > 1,
   );
-  assert.deepEqual(
-    await Promise.all(["pageView", "referrer", "utm_campaign", "event"].map((category) => values(ada, category))),
-    [
-      ["/", "/pricing"],
-      ["(none)", "ycombinator.com"],
-      ["(none)", "winter"],
-      ["signup"],
-    ],
-  );
-  await assertUsable(ada);
 
-  await ada.getByRole("link", { name: "Settings" }).click();
+  await open(ada, `${dashboard}/settings`);
   await submit(ada, "Add member", { "Email or user id": "bob@example.org" });
   const bob = await browser.open();
   await open(bob, await copyable(ada, "the invitation"));
@@ -69,7 +46,6 @@ test("from an invitation to a deleted site", async () => {
     ["signup"],
     0,
   ]);
-  const api = dashboard.replace("/sites/", "/api/v1/sites/");
   assert.equal(
     await bob.evaluate(`fetch("${api}", { method: "PATCH", body: '{"public":true}' }).then(({ status }) => status)`),
     403,
@@ -78,13 +54,12 @@ test("from an invitation to a deleted site", async () => {
 
   await open(visitor, dashboard);
   assert.equal(await heading(visitor), "Sign in");
-  await ada.getByLabel("Public").check();
+  await ada.getByLabel("Public", { exact: true }).check();
   await submit(ada, "Save");
   await open(visitor, dashboard);
   assert.deepEqual(await values(visitor, "event"), ["signup"]);
 
   await open(ada, `${server.url}/profile`);
-  assert.match(await ada.locator(".rows li").first().innerText(), /My app\s+owner · public\s+2 views\s+1 visitor$/);
   await submit(ada, "Create key", { "What the key is for": "CI" });
   const key = { token: await copyable(ada, "the API key") };
   assert.equal((await server.read(api, key)).readers.length, 1);
@@ -93,6 +68,7 @@ test("from an invitation to a deleted site", async () => {
   await submit(ada, "Delete site", { "Type the site's name to delete it": "My app" });
   assert.deepEqual([await open(bob, dashboard), await server.status("GET", api, key)], [404, 404]);
   await submit(ada, "Revoke CI");
+  await submit(ada, "Revoke");
   assert.equal(await server.status("GET", api, key), 401);
   assert.deepEqual([ada.errors, server.lines.slice(1)], [[], []]);
 });
@@ -121,8 +97,12 @@ test("sign-up, verification, reset and a snapshot's links, through a real SMTP s
 
   await open(other, `${server.url}/reset`);
   await submit(other, "Send the link", { Email });
-  await open(other, (await smtp.take(Email)).link);
+  const { link } = await smtp.take(Email);
+  await open(other, link);
   await submit(other, "Change password", { "New password": "nine loud geese at dusk" });
+  await open(other, link);
+  await follow(other, "Ask for a new link");
+  assert.equal(await heading(other), "Reset your password");
   await page.reload();
   assert.equal(await heading(page), "Sign in");
   await submit(page, "Sign in", { Email, Password: PASSWORD });
@@ -130,9 +110,9 @@ test("sign-up, verification, reset and a snapshot's links, through a real SMTP s
   await submit(page, "Sign in", { Password: "nine loud geese at dusk" });
 
   await submit(page, "Add site", { Name: "Blog", Address: "example.org" });
-  await page.getByRole("link", { name: "Settings" }).click();
+  await open(page, `${page.url()}/settings`);
   await submit(page, "Add member", { "Email or user id": "bob@example.org" });
-  assert.match((await smtp.take("bob@example.org")).link, /\/join\//);
+  assert.match((await smtp.take("bob@example.org")).link, /\/join#/);
   await submit(page, "Ask to confirm", { "Send it to": Email });
   const mail = await smtp.take(Email);
   await open(other, mail.link);

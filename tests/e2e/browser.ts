@@ -45,7 +45,7 @@ export async function assertUsable(page) {
   await page.waitForLoadState();
   await page.evaluate(axe.source);
   const size = page.viewportSize();
-  for (const [colorScheme, width] of [["light", 1440], ["dark", 360]]) {
+  for (const [colorScheme, width] of [["light", 1440], ["dark", 320]]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     const { violations, passes } = await page.evaluate("axe.run({ preload: false })");

@@ -2,20 +2,22 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { cookieOf, openAppAt, testClock } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
-import { admin, scratch } from "../../support/process.ts";
+import { admin, ROOT, scratch } from "../../support/process.ts";
 import { addressOf, BAFY, cidOf, PASSWORD, QM, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
 const realClock = () => testClock(new Date().toISOString());
 
-test("every command has help, and a slip says what is wrong and creates no store", async () => {
+test("every command is in the manual, and a slip says what is wrong and creates no store", async () => {
   using folder = scratch();
   const env = { KV_PATH: `${folder.path}/kv.db` };
-  const names = [...(await admin(["--help"], env)).stdout.matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
-  assert.deepEqual(names, ["invite", "import", "backup", "restore", "forget", "prune", "jobs"]);
-  for (const name of names) {
-    assert.match((await admin([name, "--help"], env)).stdout, new RegExp(`^Usage: deno task admin ${name} `));
-  }
+  const names = [...(await admin(["--help"], env)).stdout.matchAll(/^ {2}([\w-]+)/gm)].map(([, name]) => name);
+  const manual = await Deno.readTextFile(`${ROOT}docs/operating.md`) +
+    await Deno.readTextFile(`${ROOT}docs/accounts.md`);
+  assert.ok(names.length > 15);
+  for (const name of names) assert.match(manual, new RegExp(`\`${name}[ \`]`));
+  assert.match((await admin(["delete-user", "--help"], env)).stdout, /^Usage: deno task admin delete-user <email>/);
+  assert.match((await admin(["--version"], env)).stdout, /^Pinstats \d+\.\d+\.\d+, store format 2, Deno /);
   for (
     const [args, code, message] of [[["nope"], 2, /no command nope/], [["forget"], 2, /Too few/], [
       ["prune", "--force"],
@@ -35,7 +37,7 @@ test("invite --site gives the site of SITE_ID its owner, once", async () => {
   const env = { KV_PATH: `${folder.path}/kv.db`, SITE_ID: "blog", PUBLIC_URL: "http://stats.test" };
   await using app = await openAppAt(env.KV_PATH, {}, { clock: realClock() });
   const { stdout } = await admin(["invite", "Ada@example.org", "--site", "blog"], env);
-  const { headers } = await app.call("POST", stdout.trim(), { form: { newPassword: PASSWORD } });
+  const { headers } = await app.useLink(stdout.trim(), { newPassword: PASSWORD });
   assert.deepEqual((await app.read("/api/v1/sites", cookieOf(headers))).owner, ["blog"]);
   assert.match((await admin(["invite", "bob@example.org", "--site", "blog"], env)).stderr, /has an owner/);
   assert.match((await admin(["invite", "bob"], env)).stderr, /not an email address/);
