@@ -5,6 +5,7 @@ import { scratch, startServer } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
 import { measureFar } from "./far.ts";
 import { LOADS, measure, measureGoatCounter, measurePeer } from "./load.ts";
+import { signInMemory } from "./sign_in.ts";
 import { timeOfFloor, timeToFirstPing } from "./start.ts";
 import { fillWide, fillYear } from "./stores.ts";
 
@@ -16,6 +17,7 @@ Parts (default: load start):
   start   time to the first counted ping
   large   pings and start on a store with 100,000 CIDs and a million visitor keys
   report  a year's report beside a month's
+  sign-in peak memory under sign-ins, for each way of starting
   soak    peak memory through ten minutes of pings
 
 --peer is a server on loopback with the same /api/v1/track and /api/v1/stats/{cid}.
@@ -146,6 +148,12 @@ const PARTS = {
     };
     const [month, year] = await medians([timed(30), timed(365)], { count: 5 * rounds });
     console.log(`\na month's report: ${fixed(month, 1)} ms; a year's: ${fixed(year, 1)} ms, ${ratio(year, month)}`);
+  },
+
+  async "sign-in"() {
+    console.log();
+    row("peak MB", "1 account", "16 wrong", "30 right");
+    for await (const [way, ...peaks] of signInMemory()) row(`  ${way}`, ...peaks.map((peak) => fixed(peak)));
   },
 
   async soak() {

@@ -52,7 +52,7 @@ async function kvCounters(server) {
   );
 }
 
-function peakMegabytes(pid) {
+export function peakMegabytes(pid) {
   return Number(/VmHWM:\s+(\d+)/.exec(Deno.readTextFileSync(`/proc/${pid}/status`))[1]) / 1024;
 }
 
