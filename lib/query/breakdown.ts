@@ -1,7 +1,7 @@
 import { fromUtf8, HASHES } from "../detail/texts.ts";
 import { figuresAt } from "./known.ts";
-import type { Figures } from "./query.ts";
-import { type Ranking, Rows, type TopRow } from "./rows.ts";
+import type { Figures, Ranking } from "./query.ts";
+import { Rows, type TopRow } from "./rows.ts";
 
 /**
  * One list of a query, which is exact in bounded memory. Most take one pass over the days. If the days' heads
@@ -16,8 +16,8 @@ export class Breakdown {
   #known = 0;
 
   constructor(category: string, ranking: Ranking) {
-    this.rows = new Rows(category, { from: 0, to: HASHES });
-    this.usesHeads = ranking.rankBy === "visitors";
+    this.rows = new Rows(category);
+    this.usesHeads = ranking.rankBy === "visitors" && !ranking.search;
     this.#ranking = ranking;
   }
 

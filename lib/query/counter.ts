@@ -12,10 +12,11 @@ import { pace } from "../util/pace.ts";
 import { Breakdown } from "./breakdown.ts";
 import type { DayNeeds, OpenedDay } from "./days.ts";
 import { addGiven, addRow, bitOf, figuresAt, knownInDetail } from "./known.ts";
-import { type Answer, DEFAULT_ROWS, type Query, type QuerySource } from "./query.ts";
+import { Lines } from "./lines.ts";
+import { type Answer, DEFAULT_ROWS, type Query, type QuerySource, type Ranking } from "./query.ts";
 import type { Rows } from "./rows.ts";
 import { Scan } from "./scan.ts";
-import { Series } from "./series.ts";
+import { type DayFigures, Series } from "./series.ts";
 import { SummedLists } from "./summed_lists.ts";
 
 export interface CounterOptions {
@@ -24,13 +25,30 @@ export interface CounterOptions {
   budget: () => number;
 }
 
-/** What one day adds. */
-interface DayCount {
-  totals: Float64Array;
-  hours?: Float64Array;
-  known: number;
+interface List {
+  rows: Rows;
+  /** Whether the first rows of closed days may stand in for their hits. */
+  usesHeads: boolean;
+}
+
+/** One day, while it is counted. */
+interface DayCount extends DayFigures {
+  lists: List[];
   /** The lists that have its views and events from its sums. */
   summed: Set<Rows>;
+  /** Set if only the hits up to this hour count. */
+  lastHour: number | undefined;
+}
+
+/** The lists that `query` asks for, by category. */
+function rankingsOf({ breakdowns = [], limit = DEFAULT_ROWS, rankBy = "visitors" }: Query): Map<string, Ranking> {
+  const asked = breakdowns.map((list) => typeof list === "string" ? { category: list } : list);
+  return new Map(
+    asked.map(({ category, ...own }): [string, Ranking] => [
+      category,
+      { ...own, limit: own.limit ?? limit, rankBy: own.rankBy ?? rankBy },
+    ]).filter(([, { limit }]) => limit > 0),
+  );
 }
 
 /** Counts days into the answer of one query. Only lists can need more than one pass over them. */
@@ -42,6 +60,7 @@ export class Counter {
   readonly #series: Series | undefined;
   readonly #breakdowns: Map<string, Breakdown>;
   readonly #summed: SummedLists | undefined;
+  readonly #lines: Lines | undefined;
   readonly #totals = new Float64Array(ROW);
   readonly #inDetail: number;
   readonly #isFiltered: boolean;
@@ -50,37 +69,42 @@ export class Counter {
   #isFirstPass = true;
 
   constructor(source: QuerySource, query: Query, options: CounterOptions) {
-    const { interval, breakdowns = [], limit = DEFAULT_ROWS, rankBy = "visitors", filters = [] } = query;
+    const { interval, lines, filters = [] } = query;
     this.#source = source;
     this.#query = query;
     this.#options = options;
     this.#scan = new Scan(query, options.signal);
-    this.#series = interval && new Series(query, interval, source.timeZone);
-    const listed = limit > 0 ? breakdowns : [];
-    const fromSums = query.fromSums || !source.subjects.some(isSite);
-    this.#summed = fromSums ? new SummedLists(filters.length > 0 ? [] : listed, { limit, ...options }) : undefined;
-    this.#breakdowns = new Map((fromSums ? [] : listed).map((name) => [name, new Breakdown(name, { limit, rankBy })]));
+    this.#series = interval && new Series(query, interval, source);
+    this.#lines = lines && new Lines(lines);
+    const rankings = rankingsOf(query), fromSums = query.fromSums || !source.subjects.some(isSite);
+    this.#summed = fromSums ? new SummedLists(filters.length > 0 ? new Map() : rankings, options) : undefined;
+    this.#breakdowns = new Map(fromSums ? [] : [...rankings].map(([name, by]) => [name, new Breakdown(name, by)]));
     this.#inDetail = knownInDetail(query.sum !== undefined);
     this.#isFiltered = filters.length > 0;
   }
 
   /** What the next pass reads, or undefined if the answer is whole. */
   get needs(): DayNeeds | undefined {
-    const lists = this.#lists;
-    const summed = this.#summed?.categories ?? (this.#isFiltered ? [] : lists.map(({ rows }) => rows.category));
-    if (!this.#isFirstPass && lists.length + summed.length === 0) return undefined;
+    const lists = this.#lists, lined = this.#lines && this.#isFirstPass ? [this.#lines.category] : [];
+    const listed = this.#summed?.categories ?? lists.map(({ rows }) => rows.category);
+    if (!this.#isFirstPass && listed.length === 0) return undefined;
+    const summed = this.#isFiltered ? [] : [...listed, ...lined];
     if (this.#summed) return { summed, detail: "none" };
-    return { summed, detail: this.#mustScan || lists.some(({ usesHeads }) => !usesHeads) ? "hits" : "index" };
+    const readsHits = this.#mustScan || lined.length > 0 || lists.some(({ usesHeads }) => !usesHeads);
+    return { summed, detail: readsHits ? "hits" : "index" };
   }
 
   async addDay(day: OpenedDay): Promise<void> {
-    const detail = this.#summed ? undefined : day.detail;
-    const count: DayCount = { totals: new Float64Array(ROW), known: 0, summed: new Set() };
+    const detail = this.#summed ? undefined : day.detail, isWhole = detail !== undefined && !detail.isPartial;
+    const lastHour = isWhole && day.date === this.#query.endDate ? this.#query.lastHour : undefined;
+    const lists = this.#lists;
+    if (this.#lines && this.#isFirstPass) lists.push({ rows: this.#lines.rowsOf(day.date), usesHeads: false });
+    const count: DayCount = { totals: new Float64Array(ROW), known: 0, lists, summed: new Set(), lastHour };
     await pace(this.#options.signal);
-    if (!this.#isFiltered && (!detail || detail.isPartial)) await this.#addSums(day, count);
+    if (!this.#isFiltered && !isWhole) await this.#addSums(day, count);
     if (detail) await this.#addDetail(day, detail, count);
     if (!this.#isFirstPass) return;
-    if (!this.#isFiltered) {
+    if (!this.#isFiltered && lastHour === undefined) {
       // Sums have every hit, also of a day whose detail has not.
       count.totals[VISITORS] = count.totals[PAGEVIEWS] = 0;
       const given = { ...detail ? {} : day.visitSums, visitors: day.uniqueVisitors, pageviews: day.pageviews };
@@ -111,6 +135,7 @@ export class Counter {
       breakdowns: new Map([...this.#breakdowns].map(([category, { list }]) => [category, list])),
       unlisted: new Map(),
       ...this.#summed?.lists,
+      lines: this.#lines?.list(this.#query) ?? [],
       goals: (this.#query.goals ?? []).map((_, index) => figuresAt(goalFigures, index * ROW, ofDetail)),
       funnels: reached.map((steps) => steps.map((visitors) => ({ visitors: hasDetail ? visitors : null }))),
       daysWithoutDetail: without,
@@ -118,7 +143,7 @@ export class Counter {
     };
   }
 
-  get #lists(): { rows: Rows; usesHeads: boolean }[] {
+  get #lists(): List[] {
     return [...this.#breakdowns.values()].flatMap(({ rows, usesHeads }) => rows ? [{ rows, usesHeads }] : []);
   }
 
@@ -128,7 +153,7 @@ export class Counter {
 
   async #addSums(day: OpenedDay, count: DayCount): Promise<void> {
     await this.#summed?.addDay(day);
-    for (const { rows } of this.#lists) {
+    for (const { rows } of count.lists) {
       const values = day.breakdowns.get(rows.category);
       if (!values?.length) continue;
       await pace(this.#options.signal);
@@ -139,41 +164,41 @@ export class Counter {
   }
 
   async #addDetail({ date, closed }: OpenedDay, detail: DayDetail, count: DayCount): Promise<void> {
-    const { signal } = this.#options;
+    const { signal } = this.#options, { timeZone } = detail;
     count.known = this.#inDetail;
-    if (this.#series?.isHourly) count.hours = new Float64Array(MAX_HOURS * ROW);
-    const lists = this.#lists.map(({ rows }) => rows);
+    if (this.#series?.isHourly) count.hours = { figures: new Float64Array(MAX_HOURS * ROW), timeZone };
+    const lists = count.lists.map(({ rows }) => rows);
     for (const rows of lists) rows.known |= this.#inDetail;
     for (const entry of closed?.entries ?? []) await this.#addClosed(closed!, entry, count);
     if (detail.chunkHits + detail.unfolded.length === 0) return;
-    for await (const sections of openBlocks(detail, { hours: hoursOf(date, this.#source.timeZone), signal })) {
+    for await (const sections of openBlocks(detail, { hours: hoursOf(date, timeZone), signal })) {
       await this.#addBlock(new Block((name) => sections.get(name)), lists, count);
     }
   }
 
   async #addClosed(file: ClosedFile, entry: BlockEntry, count: DayCount): Promise<void> {
     const { totals, hours, heads, hasAllHeads } = entry.summary;
-    const toScan: Rows[] = [];
-    for (const { rows, usesHeads } of this.#lists) {
+    const toScan: Rows[] = [], isCut = count.lastHour !== undefined;
+    for (const { rows, usesHeads } of count.lists) {
       const head = heads.get(rows.category);
       const isInHead = (head !== undefined || hasAllHeads) && usesHeads && !count.summed.has(rows);
-      if (!isInHead || !this.#scan.fitsSummary) toScan.push(rows);
+      if (!isInHead || !this.#scan.fitsSummary || isCut) toScan.push(rows);
       else if (head) rows.addHead(unpackHead(head));
     }
     this.#keepBudget();
-    if (this.#mustScan || toScan.length > 0) {
+    if (this.#mustScan || isCut || toScan.length > 0) {
       const sections = this.#scan.sections(toScan.map(({ category }) => category));
       return this.#addBlock(await file.block(entry, sections), toScan, count);
     }
     addRow(count.totals, 0, totals);
-    if (count.hours) unpackInts(hours).forEach((figure, at) => count.hours![at]! += figure);
+    if (count.hours) unpackInts(hours).forEach((figure, at) => count.hours!.figures[at]! += figure);
   }
 
   async #addBlock(block: Block, lists: readonly Rows[], count: DayCount): Promise<void> {
-    const selection = await this.#scan.count(block, { withConversions: this.#isFirstPass });
+    const selection = await this.#scan.count(block, { withConversions: this.#isFirstPass, lastHour: count.lastHour });
     if (selection.visits.length === 0) return;
     addRow(count.totals, 0, totalsOf(selection));
-    if (count.hours) countByHour(selection).forEach((figure, at) => count.hours![at]! += figure);
+    if (count.hours) countByHour(selection).forEach((figure, at) => count.hours!.figures[at]! += figure);
     for (const rows of lists) {
       await pace(this.#options.signal);
       rows.addSelection(selection, { countsHits: !count.summed.has(rows) });

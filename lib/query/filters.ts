@@ -1,3 +1,4 @@
+import { NONE } from "../categories.ts";
 import type { Block, Column } from "../detail/block.ts";
 import type { Masks } from "../detail/selection.ts";
 import { type Texts, TextSet, utf8 } from "../detail/texts.ts";
@@ -12,14 +13,19 @@ export interface Test {
   passing(values: Texts): Uint8Array;
 }
 
+/** Whether a value holds any of `parts`, in any letter case. `(none)` has no letters to look through. */
+export function searchFor(parts: readonly string[]): (value: string) => boolean {
+  const lowered = parts.map((part) => part.toLowerCase());
+  return (value) => {
+    const text = value.toLowerCase();
+    return value !== NONE && lowered.some((part) => text.includes(part));
+  };
+}
+
 function matcher([, operator, wanted]: Filter): (values: Texts, code: number) => boolean {
-  // Code 0 is no value, so it has no letters to look through.
   if (operator === "has") {
-    const parts = wanted.map((part) => part.toLowerCase());
-    return (values, code) => {
-      const value = values.text(code).toLowerCase();
-      return code > 0 && parts.some((part) => value.includes(part));
-    };
+    const isFound = searchFor(wanted);
+    return (values, code) => isFound(values.text(code));
   }
   const encoded = wanted.map(utf8);
   if (operator === "starts") {

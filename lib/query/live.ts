@@ -4,7 +4,7 @@ import type { DayDetail } from "../detail/day_detail.ts";
 import { VISITORS } from "../detail/figures.ts";
 import { chunkReaders, openBlocks } from "../detail/open_blocks.ts";
 import { select } from "../detail/selection.ts";
-import { fromUtf8, HASHES, TextSet } from "../detail/texts.ts";
+import { fromUtf8, TextSet } from "../detail/texts.ts";
 import { MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { todayOf } from "../util/today.ts";
@@ -30,8 +30,8 @@ export interface Live {
 class LiveCounter {
   visitors = 0;
   readonly views = new Array<number>(MINUTES).fill(0);
-  readonly pages = new Rows("exitPage", { from: 0, to: HASHES });
-  readonly sources = new Rows("trafficSource", { from: 0, to: HASHES });
+  readonly pages = new Rows("exitPage");
+  readonly sources = new Rows("trafficSource");
   readonly firstMinute: number;
   readonly #now: number;
   readonly #signal: AbortSignal | undefined;

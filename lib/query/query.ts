@@ -36,13 +36,27 @@ export interface QuerySource extends Calendar {
   hidesDetail?: boolean;
 }
 
-export interface Query extends DayRange {
+/** Which rows a list has. */
+export interface Ranking {
+  limit: number;
+  /** `hits` ranks rows by views and events together, which days with sums alone have too. */
+  rankBy: "visitors" | "hits";
+  /** Lists only the values that hold this text, in any letter case. It is no filter: no figure changes. */
+  search?: string;
+}
+
+export interface Query extends DayRange, Partial<Omit<Ranking, "search">> {
   filters?: readonly Filter[];
   interval?: Interval;
-  breakdowns?: readonly string[];
-  limit?: number;
-  /** `hits` ranks rows by views and events together, which days with sums alone have too. */
-  rankBy?: "visitors" | "hits";
+  /** One for each category. A list may have a ranking of its own, in place of the query's. */
+  breakdowns?: readonly (string | { category: string } & Partial<Ranking>)[];
+  /** Gives the row of each of these values for each day. */
+  lines?: { category: string; values: readonly string[] };
+  /**
+   * Ends the last day with the hour of this index, so that it compares with a day under way. A day whose detail is
+   * not whole has no hours to cut, and counts in full.
+   */
+  lastHour?: number;
   /** The custom category whose numbers are added up. */
   sum?: string;
   /** Each gives the totals under its own filters and the query's. */
@@ -66,6 +80,8 @@ export interface Answer {
   breakdowns: Map<string, ({ value: string } & Figures)[]>;
   /** For each breakdown from sums alone, the hits that are in none of its rows. */
   unlisted: Map<string, number>;
+  /** For each value of the query's `lines`, a row for each day of the range. */
+  lines: Figures[][];
   goals: Figures[];
   funnels: { visitors: number | null }[][];
   /** Days with hits that have sums alone. */

@@ -4,10 +4,11 @@ import { hasNoneRow } from "../detail/block.ts";
 import { compareRows, countByHit, countByVisit, EVENTS, PAGEVIEWS, ROW, SUM, topOf } from "../detail/figures.ts";
 import type { Selection } from "../detail/selection.ts";
 import type { Head } from "../detail/summary.ts";
-import { hashOf, type Texts, TextSet } from "../detail/texts.ts";
+import { HASHES, hashOf, type Texts, TextSet, utf8 } from "../detail/texts.ts";
 import type { SummedValue } from "./days.ts";
 import { addGiven, bitOf } from "./known.ts";
-import type { Query } from "./query.ts";
+import { searchFor } from "./filters.ts";
+import type { Ranking } from "./query.ts";
 
 /** After its figures, a row has the number of cut heads that it was in, and the sum of their bounds. */
 const HEADS = ROW, BOUNDS = ROW + 1, WIDTH = ROW + 2;
@@ -18,9 +19,15 @@ const rowOf = (id: number): number => (id + 1) * WIDTH;
 const encoder = new TextEncoder();
 const encoded = new Uint8Array(4096);
 
-export type Ranking = Required<Pick<Query, "limit" | "rankBy">>;
+interface RowsOptions {
+  /** Only the values whose hash is from `from` up to `to` get a row. */
+  from?: number;
+  to?: number;
+  /** No other values get a row. */
+  only?: readonly string[];
+}
 
-/** The figures of one category's values, of those whose hash is from `from` up to `to`. */
+/** The figures of one category's values. */
 export class Rows {
   readonly category: string;
   readonly from: number;
@@ -31,11 +38,14 @@ export class Rows {
   #figures = new Float64Array(16 * WIDTH);
   /** The heads that lacked some of their block's rows, and the most visitors that a value can have in those. */
   #cut = { heads: 0, bound: 0 };
+  readonly #takesNewValues: boolean;
 
-  constructor(category: string, { from, to }: { from: number; to: number }) {
+  constructor(category: string, { from = 0, to = HASHES, only }: RowsOptions = {}) {
     this.category = category;
     this.from = from;
     this.to = to;
+    this.#takesNewValues = !only;
+    for (const value of only ?? []) this.#place(this.#values.add(utf8(value)));
   }
 
   get memory(): number {
@@ -96,13 +106,19 @@ export class Rows {
     }
   }
 
+  figuresOf(value: string): Float64Array | undefined {
+    const bytes = utf8(value), id = this.#values.find(bytes, 0, bytes.length);
+    return id < 0 ? undefined : this.#figures.subarray(rowOf(id));
+  }
+
   /** The first rows, or undefined if what the heads lack could change them. */
-  top({ limit, rankBy }: Ranking): TopRow[] | undefined {
+  top({ limit, rankBy, search }: Ranking): TopRow[] | undefined {
+    const isFound = search ? searchFor([search]) : undefined;
     const { texts } = this.#values, figures = this.#figures;
     const hits = (id: number): number => figures[rowOf(id) + PAGEVIEWS]! + figures[rowOf(id) + EVENTS]!;
     const top = topOf(texts.size, {
       limit,
-      isCandidate: () => true,
+      isCandidate: (id) => !isFound || isFound(texts.text(id)),
       compare: (a, b) =>
         (rankBy === "hits" ? hits(b) - hits(a) : 0) || compareRows(figures, rowOf(a), rowOf(b)) || texts.compare(a, b),
     });
@@ -131,7 +147,11 @@ export class Rows {
 
   #row(bytes: Uint8Array, from: number, to: number): number {
     const hash = hashOf(bytes, from, to);
-    return hash < this.from || hash >= this.to ? NOWHERE : this.#place(this.#values.add(bytes, from, to, hash));
+    if (hash < this.from || hash >= this.to) return NOWHERE;
+    const id = this.#takesNewValues
+      ? this.#values.add(bytes, from, to, hash)
+      : this.#values.find(bytes, from, to, hash);
+    return id < 0 ? NOWHERE : this.#place(id);
   }
 
   #place(id: number): number {

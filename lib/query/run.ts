@@ -25,12 +25,17 @@ export async function whileDaysChange<T>(read: () => Promise<T>): Promise<T> {
 
 export function requireDetailShown({ hidesDetail }: QuerySource): void {
   if (!hidesDetail) return;
-  throw new Problem(403, "Filters, funnels and the live view are for this site's members, unless publicDetail is on.");
+  throw new Problem(
+    403,
+    "Filters, funnels, sums by value and the live view are for this site's members, unless publicDetail is on.",
+  );
 }
 
 /** Throws what `runQuery` would refuse `query` with, before any wait. */
 export function checkQuery(source: QuerySource, query: Query): void {
   if (query.filters?.length || query.goals?.length || query.funnels?.length) requireDetailShown(source);
+  // A list of sums ties a custom value to the pages and the source of the one who sent it, as a filter on it would.
+  if (query.sum !== undefined && query.breakdowns?.length) requireDetailShown(source);
   if (query.interval === "hour" && lengthOf(query) > LIMITS.hourlyDays) {
     throw new Problem(400, `interval "hour" takes at most ${LIMITS.hourlyDays} days, not ${lengthOf(query)}.`);
   }

@@ -45,8 +45,12 @@ export class Scan {
   }
 
   /** Gives what the filters keep. `withConversions` also counts the goals and funnels in it. */
-  async count(block: Block, { withConversions }: { withConversions: boolean }): Promise<Selection> {
-    const masks = await this.#narrow(block, {}, this.#filters);
+  async count(
+    block: Block,
+    { withConversions, lastHour }: { withConversions: boolean; lastHour: number | undefined },
+  ): Promise<Selection> {
+    const inTime = lastHour === undefined ? {} : { hits: block.hits.map((flags) => +(flags >> 1 <= lastHour)) };
+    const masks = await this.#narrow(block, inTime, this.#filters);
     const amounts = this.#sum === undefined ? undefined : amountsOf(block, this.#sum);
     const selection = select(block, masks, amounts);
     if (!withConversions || selection.visits.length === 0) return selection;

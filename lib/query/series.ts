@@ -1,11 +1,27 @@
-import { MAX_HOURS, ROW } from "../detail/figures.ts";
+import { ROW } from "../detail/figures.ts";
 import { hoursOf, localTime } from "../detail/hours.ts";
 import { addDays, type Day, type DayRange, daysOf } from "../util/calendar.ts";
+import type { Calendar } from "../util/today.ts";
 import { addRow, figuresAt } from "./known.ts";
 import type { Answer, Interval } from "./query.ts";
 
+/** What a day with hits adds to a series. */
+export interface DayFigures {
+  totals: Float64Array;
+  /** A row for each hour, and the zone that the day was counted in. A day with sums alone has neither. */
+  hours?: { figures: Float64Array; timeZone: string };
+  /** The figures that it has. */
+  known: number;
+}
+
+interface Point {
+  figures: Float64Array;
+  /** Undefined while it has no day with hits. */
+  known?: number;
+}
+
 /** A week begins on Monday. */
-export function startOf(day: Day, interval: Interval): Day {
+function startOf(day: Day, interval: Interval): Day {
   if (interval === "week") return addDays(day, -((new Date(day).getUTCDay() + 6) % 7));
   return interval === "month" ? `${day.slice(0, 8)}01` : day;
 }
@@ -13,43 +29,44 @@ export function startOf(day: Day, interval: Interval): Day {
 /** The figures of every point of a range. */
 export class Series {
   readonly isHourly: boolean;
-  readonly #starts: string[] = [];
-  /** Each day's points. */
-  readonly #points = new Map<Day, { first: number; count: number }>();
-  readonly #figures: Float64Array;
-  /** For each point, the figures that its days have, or undefined if it has no day with hits. */
-  readonly #known: (number | undefined)[] = [];
+  readonly #range: DayRange;
+  readonly #interval: Interval;
+  readonly #calendar: Calendar;
+  /** By their starts. */
+  readonly #points = new Map<string, Point>();
+  readonly #zones = new Map<Day, string>();
 
-  constructor(range: DayRange, interval: Interval, timeZone: string) {
+  constructor(range: DayRange, interval: Interval, calendar: Calendar) {
     this.isHourly = interval === "hour";
-    for (const day of daysOf(range)) {
-      const starts = this.isHourly
-        ? hoursOf(day, timeZone).map((time) => localTime(time, timeZone))
-        : [startOf(day, interval)];
-      if (starts[0] !== this.#starts.at(-1)) this.#starts.push(...starts);
-      this.#points.set(day, { first: this.#starts.length - starts.length, count: starts.length });
-    }
-    this.#figures = new Float64Array(this.#starts.length * ROW);
+    this.#range = range;
+    this.#interval = interval;
+    this.#calendar = calendar;
   }
 
-  /** `totals` is a row, and `hours` a row for each hour, if the day has those. */
-  addDay(day: Day, { totals, hours, known }: { totals: Float64Array; hours?: Float64Array; known: number }): void {
-    const { first, count } = this.#points.get(day)!;
-    for (let point = first; point < first + count; point++) {
-      this.#known[point] = (this.#known[point] ?? 0) | (this.isHourly && !hours ? 0 : known);
-    }
-    if (!this.isHourly) return addRow(this.#figures, first * ROW, totals);
-    // A day that was closed in another zone may have had more hours.
-    for (let hour = 0; hours && hour < MAX_HOURS; hour++) {
-      addRow(this.#figures, (first + Math.min(hour, count - 1)) * ROW, hours, hour * ROW);
-    }
+  addDay(day: Day, { totals, hours, known }: DayFigures): void {
+    if (hours) this.#zones.set(day, hours.timeZone);
+    this.#startsOf(day).forEach((start, index) => {
+      const point = this.#points.get(start) ?? { figures: new Float64Array(ROW) };
+      const figures = this.isHourly ? hours?.figures : totals;
+      if (figures) addRow(point.figures, 0, figures, index * ROW);
+      point.known = (point.known ?? 0) | (figures ? known : 0);
+      this.#points.set(start, point);
+    });
   }
 
   /** A point without hits has 0 in the figures that are `known` of the range. */
   list(known: number): Answer["series"] {
-    return this.#starts.map((start, point) => ({
-      start,
-      ...figuresAt(this.#figures, point * ROW, this.#known[point] ?? known),
-    }));
+    const empty: Point = { figures: new Float64Array(ROW) };
+    return [...new Set(daysOf(this.#range).flatMap((day) => this.#startsOf(day)))].map((start) => {
+      const point = this.#points.get(start) ?? empty;
+      return { start, ...figuresAt(point.figures, 0, point.known ?? known) };
+    });
+  }
+
+  #startsOf(day: Day): string[] {
+    if (!this.isHourly) return [startOf(day, this.#interval)];
+    const { timeZone: current, dayOfZoneChange: last } = this.#calendar;
+    const timeZone = this.#zones.get(day) ?? (last && day <= last.day ? last.timeZone : current);
+    return hoursOf(day, timeZone).map((time) => localTime(time, timeZone));
   }
 }

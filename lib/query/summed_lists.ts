@@ -3,7 +3,8 @@ import { hasNoneRow } from "../detail/block.ts";
 import { FIGURES } from "../detail/figures.ts";
 import { pace } from "../util/pace.ts";
 import type { HistoryDay } from "./days.ts";
-import type { Answer, Figures } from "./query.ts";
+import { searchFor } from "./filters.ts";
+import type { Answer, Figures, Ranking } from "./query.ts";
 import { Tally } from "./tally.ts";
 
 const UNKNOWN = Object.fromEntries(FIGURES.map((figure) => [figure, null])) as Figures;
@@ -13,24 +14,28 @@ export class SummedLists {
   /** Those that the next pass reads. */
   categories: readonly string[];
   readonly #tallies: Map<string, Tally>;
-  readonly #limit: number;
+  readonly #rankings: ReadonlyMap<string, Ranking>;
   readonly #signal: AbortSignal | undefined;
   #hasRecounted = false;
 
   constructor(
-    categories: readonly string[],
-    { limit, budget, signal }: { limit: number; budget: () => number; signal?: AbortSignal },
+    rankings: ReadonlyMap<string, Ranking>,
+    { budget, signal }: { budget: () => number; signal?: AbortSignal },
   ) {
-    this.#tallies = new Map(categories.map((category) => [category, new Tally(() => budget() / categories.length)]));
-    this.categories = [...this.#tallies.keys()];
-    this.#limit = limit;
+    this.categories = [...rankings.keys()];
+    this.#tallies = new Map(this.categories.map((category) => [category, new Tally(() => budget() / rankings.size)]));
+    this.#rankings = rankings;
     this.#signal = signal;
   }
 
   async addDay({ breakdowns }: HistoryDay): Promise<void> {
     for (const category of this.categories) {
       await pace(this.#signal);
-      this.#tallies.get(category)!.addAll(breakdowns.get(category) ?? []);
+      const values = breakdowns.get(category) ?? [], { search } = this.#rankings.get(category)!;
+      const isFound = search ? searchFor([search]) : undefined;
+      this.#tallies.get(category)!.addAll(
+        isFound ? values.filter(([value]) => value !== OTHER && isFound(value)) : values,
+      );
     }
   }
 
@@ -43,7 +48,8 @@ export class SummedLists {
   get lists(): Pick<Answer, "breakdowns" | "unlisted"> {
     const breakdowns: Answer["breakdowns"] = new Map(), unlisted: Answer["unlisted"] = new Map();
     for (const [category, tally] of this.#tallies) {
-      const rows = tally.top(this.#limit), figure = hasNoneRow(category) ? "pageviews" : "events";
+      const rows = tally.top(this.#rankings.get(category)!.limit),
+        figure = hasNoneRow(category) ? "pageviews" : "events";
       unlisted.set(category, rows.at(-1)?.value === OTHER ? rows.pop()!.count : 0);
       breakdowns.set(category, rows.map(({ value, count }) => ({ value, ...UNKNOWN, [figure]: count })));
     }

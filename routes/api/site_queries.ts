@@ -20,7 +20,8 @@ export const siteQueryRoutes: Route[] = [
       summary: "Totals, a series, lists and a funnel, under any filters",
       answers: {
         200: { description: "By default the totals of the last 30 days.", schema: answers.query },
-        403: "One who is no member has asked for a filter or a funnel, and `publicDetail` is off.",
+        403:
+          "One who is no member has asked for a filter, a funnel or `sum` with `breakdowns`, and `publicDetail` is off.",
         429: answers.TOO_MANY_READS,
       },
     },

@@ -7,13 +7,6 @@ export interface Server {
   stop(): Promise<void>;
 }
 
-// A read follows its request's signal to stop when its caller has gone. Newer versions of Deno warn, in a line that
-// is no JSON, that the signal also fires after the answer, which does no harm here.
-const { warn } = console;
-console.warn = (...parts): void => {
-  if (!String(parts[0]).startsWith("Deno.serve: request.signal")) warn(...parts);
-};
-
 /** An address with no host is every interface, on IPv6 too where the machine has it. */
 function listen(
   { hostname, port }: ListenAddress,

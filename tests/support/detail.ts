@@ -19,10 +19,11 @@ export function fileOf(bytes) {
 }
 
 /** An open day in memory, whose folds took `perFold` hits each. */
-export function openDetail(hits, { unfolded = [], closed = undefined, perFold = 5000 } = {}) {
+export function openDetail(hits, { unfolded = [], closed = undefined, perFold = 5000, timeZone = "UTC" } = {}) {
   const chunks = [];
   for (let at = 0; at < hits.length; at += perFold) chunks.push(...encodeChunks(hits.slice(at, at + perFold)));
-  return { isPartial: false, closed, chunkHits: hits.length, chunks: () => ReadableStream.from(chunks), unfolded };
+  const chunkHits = hits.length;
+  return { timeZone, isPartial: false, closed, chunkHits, chunks: () => ReadableStream.from(chunks), unfolded };
 }
 
 export async function closedBytes(detail, options) {

@@ -37,14 +37,14 @@ function historyOf(days) {
 
 async function closedDetail(hits, day, { timeZone = "UTC", bounds = undefined, open = [] } = {}) {
   const closed = fileOf(await closedBytes(openDetail(hits, { perFold: 20 }), { day, timeZone, bounds }));
-  return openDetail(open, { closed });
+  return openDetail(open, { closed, timeZone });
 }
 
 function detailOf(random, { date, hits }, timeZone) {
   const cut = Math.floor(random() * hits.length), isLate = (hit) => hit.visitor.endsWith("1");
   return [
     () => undefined,
-    () => openDetail(hits.slice(0, cut), { unfolded: hits.slice(cut), perFold: 7 }),
+    () => openDetail(hits.slice(0, cut), { unfolded: hits.slice(cut), perFold: 7, timeZone }),
     () => closedDetail(hits, date, { timeZone }),
     () => closedDetail(hits, date, { timeZone }),
     () => closedDetail(hits, date, { timeZone, bounds: { pass: 6000, visitor: 1e6 } }),
@@ -81,6 +81,57 @@ test("random queries on random traffic give the plain model's answers, also with
       const underGoal = { ...query, filters: [...query.filters, ...goal], interval: undefined, breakdowns: [] };
       assert.deepEqual(goals[0], modelAnswer(days, underGoal, timeZone).totals, where);
     }
+  }
+});
+
+test("a line has a value's row of each day, and a last hour cuts the last day's hits", async () => {
+  const random = seeded(5), [timeZone, first] = ZONES[0];
+  const days = byDay(randomHits(random, { timeZone, first, visitors: 150 }), timeZone);
+  for (const day of days) day.hasDetail = (day.detail = await detailOf(random, day, timeZone)) !== undefined;
+  const ask = (query) => runQuery(historyOf(days), SITE, query), values = ["/docs", "/", "/never"];
+  for (const filters of [[], [["country", "is", ["DE"]]]]) {
+    const range = { startDate: days[0].date, endDate: days.at(-1).date, filters };
+    const { lines } = await ask({ ...range, lines: { category: "pageView", values } });
+    for (const [at, { date, hits, hasDetail }] of days.entries()) {
+      const day = { startDate: date, endDate: date, filters };
+      const rows = modelAnswer(days, { ...day, breakdowns: ["pageView"] }, timeZone).breakdowns.pageView;
+      values.forEach((value, line) => {
+        const row = rows.find((row) => row.value === value);
+        if (row) assert.deepEqual({ value, ...lines[line][at] }, row);
+        else assert.equal(lines[line][at].pageviews, 0);
+      });
+      if (filters.length > 0) continue;
+      const views = hits.filter((hit) => hit.isView && (!hasDetail || new Date(hit.time).getUTCHours() <= 1));
+      const { totals, breakdowns } = await ask({ ...day, lastHour: 1, breakdowns: ["country"] });
+      const listed = breakdowns.get("country").reduce((sum, row) => sum + row.pageviews, 0);
+      assert.deepEqual([totals.pageviews, listed], [views.length, views.length]);
+    }
+  }
+});
+
+test("a list may have its own limit, and a search that comes before it", async () => {
+  const hits = ["/a", "/a", "/a", "/Docs/x", "/Docs/x", "/docs/y", "/b"].map((page, at) => view(at, 0, page));
+  const history = historyOf([{ date: DATE, hits, detail: await closedDetail(hits, DATE) }]);
+  for (const fromSums of [false, true]) {
+    const listed = async (list) => {
+      const query = { ...ONE_DAY, fromSums, limit: 1, breakdowns: [{ category: "pageView", ...list }] };
+      const { totals, breakdowns } = await runQuery(history, { ...SITE, hidesDetail: true }, query);
+      assert.equal(totals.pageviews, 7);
+      return breakdowns.get("pageView").map(({ value, pageviews }) => `${value} ${pageviews}`);
+    };
+    assert.deepEqual(await listed({ search: "DOC" }), ["/Docs/x 2"]);
+    assert.deepEqual(await listed({ limit: 2 }), ["/a 3", "/Docs/x 2"]);
+  }
+});
+
+test("a day keeps the hours of the zone that it was counted in, open and closed", async () => {
+  const hits = [view(1, 90, "/")], timeZone = "Asia/Kolkata";
+  for (const detail of [openDetail(hits, { timeZone }), await closedDetail(hits, DATE, { timeZone })]) {
+    const { series } = await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, {
+      ...ONE_DAY,
+      interval: "hour",
+    });
+    assert.deepEqual(series.filter((hour) => hour.pageviews).map((hour) => hour.start), ["2027-03-01T07:00:00+05:30"]);
   }
 });
 

@@ -32,6 +32,9 @@ test("a site is created, read and changed, under either prefix", async () => {
     timeZone: "Asia/Singapore",
     public: false,
     visitLog: false,
+    publicDetail: false,
+    goals: [],
+    funnels: [],
     detail: true,
     pageParams: [],
   };
@@ -55,7 +58,7 @@ test("a bad field gets a 400 that names it, and too large a body a 413", async (
       [{ public: "yes" }, /^public must be boolean/],
       [{ origins: ["a b"] }, /^origins\.0/],
       [{ origins: times(21, (index) => `a${index}.org`) }, /at most 20/],
-      [{ owner: "me" }, /^owner is no field/],
+      [{ owner: "me" }, /^owner is not known/],
     ]
   ) {
     const { status, json } = await app.call("PATCH", `${SITES}/${id}`, { body });
