@@ -1,7 +1,9 @@
 // A block holds all the hits of some of a day's visitors, in columns, sorted by visitor and time. So visitors,
 // visits and funnels are counted with no set of hashes, and the figures of a day's blocks add up.
 import { type CategoryValue, NONE } from "../categories.ts";
-import { type Ints, unpackInts } from "./arrays.ts";
+import { scratch } from "./arrays.ts";
+import { Column } from "./column.ts";
+import { Ints, packInts } from "./ints.ts";
 import { Texts, utf8 } from "./texts.ts";
 
 /** A visit takes these from its first view. */
@@ -40,8 +42,10 @@ export const SECTION = {
   /** For each visit, its hits × 4 + its kind. */
   visits: "visits",
   seconds: "seconds",
-  /** For each hit, the index of its hour × 2 + whether it is a view. */
-  hits: "hits",
+  /** For each hit, 1 if it is a view. */
+  isView: "views",
+  /** For each hit, the index of its hour. */
+  hours: "hours",
   values: (column: string): string => `${column} values`,
   codes: (column: string): string => `${column} codes`,
   /** All custom categories share one column, so that any number of names fits. Its values are `name NUL value`. */
@@ -52,21 +56,13 @@ export const SECTION = {
 
 /** The sections that it takes to read these categories. */
 export function sectionsFor(categories: Iterable<string>): Set<string> {
-  const names = new Set<string>([SECTION.visits, SECTION.seconds, SECTION.hits]);
+  const names = new Set<string>([SECTION.visits, SECTION.seconds, SECTION.isView, SECTION.hours]);
   for (const category of categories) {
     const column = END_PAGES.includes(category) ? "pageView" : COLUMNS.includes(category) ? category : SECTION.custom;
     names.add(SECTION.values(column)).add(SECTION.codes(column));
     if (column === SECTION.custom) names.add(SECTION.customSteps);
   }
   return names;
-}
-
-/** One category of a block. Code 0 is `(none)`. */
-export interface Column {
-  isOfVisit: boolean;
-  values: Texts;
-  /** The code of each visit, or of each hit. */
-  codes: Ints;
 }
 
 const NONE_BYTES = utf8(NONE);
@@ -78,42 +74,53 @@ export function onlyNone(): Texts {
   return values;
 }
 
+function unpackVisits(visits: Ints): [starts: Uint32Array, visitors: Uint32Array] {
+  const { length } = visits, starts = new Uint32Array(length + 1), visitors = new Uint32Array(length);
+  for (let visit = 0, end = 0, visitor = 0; visit < length; visit++) {
+    const entry = visits.at(visit);
+    starts[visit + 1] = end += entry >> 2;
+    visitor += entry & KIND.firstVisit;
+    visitors[visit] = entry & KIND.looseHit ? 0 : visitor;
+  }
+  return [starts, visitors];
+}
+
 /** Decodes each section when it is first needed. */
 export class Block {
   readonly visitCount: number;
+  readonly hitCount: number;
   /** Each visit's first hit, and then the number of hits. */
   readonly starts: Uint32Array;
   /** Each visit's visitor, counted from 1. A loose hit has 0. */
   readonly visitors: Uint32Array;
   readonly seconds: Ints;
-  /** As in the section `hits`. */
-  readonly hits: Uint8Array;
+  readonly isView: Ints;
   readonly #section: (name: string) => Uint8Array | undefined;
   readonly #columns = new Map<string, Column>();
+  #hours: Ints | undefined;
   #custom: { pairs: Texts; codes: Ints; steps: Ints } | undefined;
 
   /** `section` gives undefined for a column in which no hit has a value. */
   constructor(section: (name: string) => Uint8Array | undefined) {
     this.#section = section;
-    const visits = this.#ints(SECTION.visits);
-    const count = this.visitCount = visits.length;
-    const starts = this.starts = new Uint32Array(count + 1);
-    const visitors = this.visitors = new Uint32Array(count);
-    for (let visit = 0, end = 0, visitor = 0; visit < count; visit++) {
-      const entry = visits[visit]!;
-      starts[visit + 1] = end += entry >> 2;
-      visitor += entry & KIND.firstVisit;
-      visitors[visit] = entry & KIND.looseHit ? 0 : visitor;
-    }
+    [this.starts, this.visitors] = unpackVisits(this.#ints(SECTION.visits));
+    this.visitCount = this.visitors.length;
     this.seconds = this.#ints(SECTION.seconds);
-    this.hits = this.#ints(SECTION.hits) as Uint8Array;
+    this.isView = this.#ints(SECTION.isView);
+    this.hitCount = this.isView.length;
+  }
+
+  get hours(): Ints {
+    return this.#hours ??= this.#ints(SECTION.hours);
   }
 
   column(category: string): Column {
     if (!COLUMNS.includes(category) && !END_PAGES.includes(category)) return this.#customColumn(category);
     let column = this.#columns.get(category);
     if (!column) {
-      column = END_PAGES.includes(category) ? this.#endPages(category) : this.#storedColumn(category);
+      column = END_PAGES.includes(category)
+        ? this.column("pageView").atEnd({ starts: this.starts, isLast: category === "exitPage" })
+        : new Column(this.#values(category), this.#ints(SECTION.codes(category)), { isOfVisit: isOfVisit(category) });
       this.#columns.set(category, column);
     }
     return column;
@@ -129,8 +136,8 @@ export class Block {
     const { pairs, codes, steps } = this.#customSections();
     const byHit = new Map<number, CategoryValue[]>();
     for (let at = 0, hit = 0; at < steps.length; at++) {
-      const [category = "", value = ""] = pairs.text(codes[at]!).split("\0");
-      hit += steps[at]!;
+      const [category = "", value = ""] = pairs.text(codes.at(at)).split("\0");
+      hit += steps.at(at);
       byHit.set(hit, [...byHit.get(hit) ?? [], [category, value]]);
     }
     return byHit;
@@ -138,28 +145,12 @@ export class Block {
 
   #ints(name: string): Ints {
     const bytes = this.#section(name);
-    return bytes ? unpackInts(bytes) : new Uint8Array();
+    return bytes ? new Ints(bytes) : Ints.ZEROS;
   }
 
   #values(column: string): Texts {
     const bytes = this.#section(SECTION.values(column));
     return bytes ? Texts.unpack(bytes) : onlyNone();
-  }
-
-  #storedColumn(category: string): Column {
-    const values = this.#values(category), ofVisit = isOfVisit(category);
-    const length = ofVisit ? this.visitCount : this.hits.length;
-    const codes = values.size > 1 ? this.#ints(SECTION.codes(category)) : new Uint8Array(length);
-    return { isOfVisit: ofVisit, values, codes };
-  }
-
-  #endPages(category: string): Column {
-    const { values, codes: pages } = this.column("pageView");
-    const { starts, visitCount } = this;
-    const codes = new Uint32Array(visitCount);
-    const last = category === "exitPage" ? 1 : 0;
-    for (let visit = 0; visit < visitCount; visit++) codes[visit] = pages[starts[visit + last]! - last]!;
-    return { isOfVisit: true, values, codes };
   }
 
   #customSections(): { pairs: Texts; codes: Ints; steps: Ints } {
@@ -180,11 +171,11 @@ export class Block {
       if (!pairs.startsWith(pair, prefix)) continue;
       codeOfPair[pair] = values.push(pairs.bytes, pairs.starts[pair]! + prefix.length, pairs.starts[pair + 1]);
     }
-    const codes = new Uint32Array(this.hits.length);
+    const codes = scratch(this.hitCount);
     for (let at = 0, hit = 0; at < steps.length; at++) {
-      hit += steps[at]!;
-      codes[hit] ||= codeOfPair[pairCodes[at]!]!;
+      hit += steps.at(at);
+      codes[hit] ||= codeOfPair[pairCodes.at(at)]!;
     }
-    return { isOfVisit: false, values, codes };
+    return new Column(values, new Ints(packInts(codes)), { isOfVisit: false });
   }
 }

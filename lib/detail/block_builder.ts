@@ -1,8 +1,9 @@
 import { MINUTE } from "../util/calendar.ts";
-import { packInts, withRoom } from "./arrays.ts";
+import { withRoom } from "./arrays.ts";
 import { COLUMNS, KIND, onlyNone, PAGE_COLUMNS, SECTION, VISIT_COLUMNS } from "./block.ts";
 import { CUSTOM, type Gathered } from "./gathered.ts";
 import { hourOf } from "./hours.ts";
+import { packInts } from "./ints.ts";
 
 /** A longer pause before a view begins a new visit, and is no part of any visit's seconds. */
 export const VISIT_GAP = 30 * MINUTE;
@@ -21,7 +22,8 @@ export class BlockBuilder {
   readonly #codeOfPair: Uint32Array;
   readonly #visits: Uint32Array;
   readonly #seconds: Uint32Array;
-  readonly #hits: Uint32Array;
+  readonly #isView: Uint32Array;
+  readonly #hourOfHit: Uint32Array;
   #customCodes = new Uint32Array(64);
   #customSteps = new Uint32Array(64);
   #visitCount = 0;
@@ -37,7 +39,8 @@ export class BlockBuilder {
     this.#codeOfPair = new Uint32Array(from.pairs.texts.size);
     this.#visits = new Uint32Array(hits);
     this.#seconds = new Uint32Array(hits);
-    this.#hits = new Uint32Array(hits);
+    this.#isView = new Uint32Array(hits);
+    this.#hourOfHit = new Uint32Array(hits);
   }
 
   /** With `areLoose`, or with no view among them, the visitor's hits belong to no visit. */
@@ -85,7 +88,8 @@ export class BlockBuilder {
       addColumn(name, column, this.#codes[column]!.subarray(0, length));
     });
     return sections
-      .set(SECTION.hits, packInts(this.#hits))
+      .set(SECTION.hours, packInts(this.#hourOfHit))
+      .set(SECTION.isView, packInts(this.#isView))
       .set(SECTION.seconds, packInts(this.#seconds.subarray(0, this.#visitCount)))
       .set(SECTION.visits, packInts(this.#visits.subarray(0, this.#visitCount)));
   }
@@ -99,7 +103,8 @@ export class BlockBuilder {
   #addHit(hit: number, { view, opensVisit }: { view: number; opensVisit: boolean }): void {
     const { times, isView, values, valueStarts, columns } = this.#from;
     const at = this.#hitCount++;
-    this.#hits[at] = hourOf(this.#hours, times[hit]!) << 1 | isView[hit]!;
+    this.#isView[at] = isView[hit]!;
+    this.#hourOfHit[at] = hourOf(this.#hours, times[hit]!);
     for (let index = valueStarts[hit]!; index < valueStarts[hit + 1]!; index++) {
       const pair = values[index]!, column = columns[pair]!;
       if (column === CUSTOM) this.#addCustom(at, pair);

@@ -16,6 +16,8 @@ const TRAILER_BYTES = 5;
 const TAIL_BYTES = 12_000;
 /** Fewer bytes are stored as they are: the call would cost more than it saves. */
 const LEAST_COMPRESSED = 200;
+/** So are bytes that do not shrink to this share. A query would spend most of its time on inflating them. */
+const MOST_LEFT = 0.6;
 
 export interface BlockEntry {
   /** Where its first section begins. The others follow. */
@@ -38,7 +40,7 @@ type EntryJson = [
 export function compress(bytes: Uint8Array): Uint8Array {
   if (bytes.length < LEAST_COMPRESSED) return bytes;
   const compressed = deflateRawSync(bytes);
-  return compressed.length < bytes.length ? compressed : bytes;
+  return compressed.length <= MOST_LEFT * bytes.length ? compressed : bytes;
 }
 
 /** As a plain array: loops over bytes are fastest when they see one kind. */

@@ -14,20 +14,20 @@ export interface ClosedVisit {
 }
 
 function* visitsOf(block: Block, visitorsBefore: number): Generator<ClosedVisit> {
-  const columns = COLUMNS.map((category) => ({ category, ...block.column(category) }));
+  const columns = COLUMNS.map((category) => ({ category, column: block.column(category) }));
   const custom = block.customValues();
   const valuesAt = (index: number, ofVisit: boolean): CategoryValue[] =>
-    columns.filter(({ isOfVisit, codes }) => isOfVisit === ofVisit && codes[index] !== 0)
-      .map(({ category, values, codes }) => [category, values.text(codes[index]!)]);
+    columns.filter(({ column }) => column.isOfVisit === ofVisit && column.codeAt(index) !== 0)
+      .map(({ category, column }) => [category, column.values.text(column.codeAt(index))]);
   for (let visit = 0; visit < block.visitCount; visit++) {
     const start = block.starts[visit]!, visitor = block.visitors[visit]!;
     yield {
       visitor: visitor && visitorsBefore + visitor,
-      seconds: block.seconds[visit]!,
+      seconds: block.seconds.at(visit),
       values: valuesAt(visit, true),
-      hits: Array.from(block.hits.subarray(start, block.starts[visit + 1]), (flags, index) => ({
-        hour: flags >> 1,
-        isView: (flags & 1) === 1,
+      hits: Array.from({ length: block.starts[visit + 1]! - start }, (_, index) => ({
+        hour: block.hours.at(start + index),
+        isView: block.isView.at(start + index) === 1,
         values: [...valuesAt(start + index, false), ...custom.get(start + index) ?? []],
       })),
     };

@@ -1,6 +1,8 @@
 // Counts what a selection keeps. A row of figures is `ROW` numbers in a Float64Array.
-import type { Ints } from "./arrays.ts";
+import { scratch } from "./arrays.ts";
+import type { Column } from "./column.ts";
 import type { Selection } from "./selection.ts";
+import type { Texts } from "./texts.ts";
 
 export const FIGURES = ["visitors", "visits", "pageviews", "events", "bounces", "seconds", "sum"] as const;
 export type Figure = (typeof FIGURES)[number];
@@ -13,10 +15,20 @@ export const MAX_HOURS = 27;
 
 /** Rows to count into. */
 export interface Target {
+  /** It may be replaced by a longer array while `rowOf` is asked. */
+  readonly figures: Float64Array;
+  /** Where the row of a value begins in `figures`. */
+  rowOf(values: Texts, code: number): number;
+}
+
+/** What the counting of one column works with. */
+interface Work {
   figures: Float64Array;
-  /** For each code that the selection has, where its row begins in `figures`. */
+  /** The code of each kept visit, or of each kept hit. */
+  codes: Uint32Array;
   rowOfCode: Uint32Array;
-  /** False leaves `pageviews` and `events` as they are. */
+  /** Zeros, one for each code. */
+  seen: Uint32Array;
   countsHits: boolean;
 }
 
@@ -37,18 +49,28 @@ export function totalsOf(selection: Selection): Float64Array {
     last = visitor;
     visitCount++;
     if (starts[visit + 1]! - starts[visit]! === 1) bounces++;
-    length += seconds[visit]!;
+    length += seconds.at(visit);
   }
   const sum = amountOf(selection, 0, hits.length);
   return Float64Array.of(visitorCount, visitCount, viewCount, hits.length - viewCount, bounces, length, sum);
 }
 
+/** Adds what is kept to the rows of its values in `column`. Without `countsHits`, views and events are left out. */
+export function countRows(selection: Selection, column: Column, target: Target, countsHits = true): void {
+  const { isOfVisit, values } = column, { size } = values;
+  const kept = isOfVisit ? selection.visits : selection.hits;
+  const room = scratch(2 * size + kept.length);
+  const rowOfCode = room.subarray(0, size), seen = room.subarray(size, 2 * size), codes = room.subarray(2 * size);
+  for (let at = 0; at < kept.length; at++) rowOfCode[codes[at] = column.codeAt(kept[at]!)] = 1;
+  for (let code = 0; code < size; code++) if (rowOfCode[code]) rowOfCode[code] = target.rowOf(values, code);
+  (isOfVisit ? countByVisit : countByHit)(selection, { figures: target.figures, codes, rowOfCode, seen, countsHits });
+}
+
 /** Adds each visit to the row of its code. */
-export function countByVisit(selection: Selection, codes: Ints, { figures, rowOfCode, countsHits }: Target): void {
+function countByVisit(selection: Selection, { figures, codes, rowOfCode, seen: lastVisitor, countsHits }: Work): void {
   const { block: { starts, visitors, seconds }, visits, ends, views, amounts } = selection;
-  const lastVisitor = new Uint32Array(rowOfCode.length);
   for (let index = 0, from = 0; index < visits.length; from = ends[index++]!) {
-    const visit = visits[index]!, visitor = visitors[visit]!, code = codes[visit]!, row = rowOfCode[code]!;
+    const visit = visits[index]!, visitor = visitors[visit]!, code = codes[index]!, row = rowOfCode[code]!;
     if (countsHits) {
       figures[row + PAGEVIEWS]! += views[index]!;
       figures[row + EVENTS]! += ends[index]! - from - views[index]!;
@@ -59,21 +81,21 @@ export function countByVisit(selection: Selection, codes: Ints, { figures, rowOf
     lastVisitor[code] = visitor;
     figures[row + VISITS]!++;
     figures[row + BOUNCES]! += +(starts[visit + 1]! - starts[visit]! === 1);
-    figures[row + SECONDS]! += seconds[visit]!;
+    figures[row + SECONDS]! += seconds.at(visit);
   }
 }
 
 /** Adds each hit to the row of its code, and each visit once to every row in which it has a hit. */
-export function countByHit(selection: Selection, codes: Ints, { figures, rowOfCode, countsHits }: Target): void {
-  const { block: { starts, visitors, seconds, hits: flags }, visits, hits, ends, amounts } = selection;
+function countByHit(selection: Selection, { figures, codes, rowOfCode, seen, countsHits }: Work): void {
+  const { block: { starts, visitors, seconds, isView }, visits, hits, ends, amounts } = selection;
   // The last visit that each code was in, plus one. Since a visitor's visits follow each other, it tells of both.
-  const lastVisit = new Uint32Array(rowOfCode.length);
+  const lastVisit = seen;
   for (let index = 0, at = 0; index < visits.length; index++) {
     const visit = visits[index]!, visitor = visitors[visit]!, end = ends[index]!;
-    const bounces = +(starts[visit + 1]! - starts[visit]! === 1), length = seconds[visit]!;
+    const bounces = +(starts[visit + 1]! - starts[visit]! === 1), length = seconds.at(visit);
     for (; at < end; at++) {
-      const hit = hits[at]!, code = codes[hit]!, row = rowOfCode[code]!, last = lastVisit[code]!;
-      if (countsHits) figures[row + EVENTS - (flags[hit]! & 1)]!++;
+      const hit = hits[at]!, code = codes[at]!, row = rowOfCode[code]!, last = lastVisit[code]!;
+      if (countsHits) figures[row + EVENTS - isView.at(hit)]!++;
       if (amounts) figures[row + SUM]! += amounts[hit]!;
       if (visitor === 0 || last === visit + 1) continue;
       if (last === 0 || visitors[last - 1] !== visitor) figures[row + VISITORS]!++;
@@ -87,20 +109,20 @@ export function countByHit(selection: Selection, codes: Ints, { figures, rowOfCo
 
 /** A row for each hour. A visitor counts in every hour in which they have a kept hit, and a visit in its first. */
 export function countByHour(selection: Selection): Float64Array {
-  const { block: { starts, visitors, seconds, hits: flags }, visits, hits, ends, amounts } = selection;
+  const { block: { starts, visitors, seconds, isView, hours }, visits, hits, ends, amounts } = selection;
   const figures = new Float64Array(MAX_HOURS * ROW);
   const lastVisitor = new Uint32Array(MAX_HOURS);
   for (let index = 0, at = 0; index < visits.length; index++) {
     const visit = visits[index]!, visitor = visitors[visit]!;
     if (visitor !== 0) {
-      const row = (flags[hits[at]!]! >> 1) * ROW;
+      const row = hours.at(hits[at]!) * ROW;
       figures[row + VISITS]!++;
       figures[row + BOUNCES]! += +(starts[visit + 1]! - starts[visit]! === 1);
-      figures[row + SECONDS]! += seconds[visit]!;
+      figures[row + SECONDS]! += seconds.at(visit);
     }
     for (; at < ends[index]!; at++) {
-      const hit = hits[at]!, hour = flags[hit]! >> 1, row = hour * ROW;
-      figures[row + EVENTS - (flags[hit]! & 1)]!++;
+      const hit = hits[at]!, hour = hours.at(hit), row = hour * ROW;
+      figures[row + EVENTS - isView.at(hit)]!++;
       if (amounts) figures[row + SUM]! += amounts[hit]!;
       if (visitor === 0 || lastVisitor[hour] === visitor) continue;
       lastVisitor[hour] = visitor;

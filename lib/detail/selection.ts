@@ -1,3 +1,4 @@
+import { withRoom } from "./arrays.ts";
 import type { Block } from "./block.ts";
 
 /** The visits and hits of a block that a query keeps. A loose hit stands here as a visit. */
@@ -19,11 +20,14 @@ export interface Masks {
   hits?: Uint8Array;
 }
 
+/** A selection is made here, and then copied at its own size. */
+let room = new Uint32Array();
+
 /** Keeps the hits that pass in visits that pass, and the visits that have such a hit. */
 export function select(block: Block, masks: Masks = {}, amounts?: Float64Array): Selection {
-  const { starts, visitCount, hits: flags } = block;
+  const { starts, visitCount, hitCount, isView } = block;
   const { visits: visitMask, hits: hitMask } = masks;
-  const room = new Uint32Array(3 * visitCount + flags.length);
+  room = withRoom(room, 3 * visitCount + hitCount);
   const visits = room.subarray(0, visitCount), ends = room.subarray(visitCount);
   const views = room.subarray(2 * visitCount), hits = room.subarray(3 * visitCount);
   let kept = 0, end = 0;
@@ -34,12 +38,19 @@ export function select(block: Block, masks: Masks = {}, amounts?: Float64Array):
     for (let hit = starts[visit]!; hit < last; hit++) {
       if (hitMask !== undefined && hitMask[hit] === 0) continue;
       hits[end++] = hit;
-      viewCount += flags[hit]! & 1;
+      viewCount += isView.at(hit);
     }
     if (end === start) continue;
     visits[kept] = visit;
     views[kept] = viewCount;
     ends[kept++] = end;
   }
-  return { block, visits: visits.subarray(0, kept), hits: hits.subarray(0, end), ends, views, amounts };
+  return {
+    block,
+    visits: visits.slice(0, kept),
+    hits: hits.slice(0, end),
+    ends: ends.slice(0, kept),
+    views: views.slice(0, kept),
+    amounts,
+  };
 }

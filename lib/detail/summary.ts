@@ -1,12 +1,11 @@
 // What is summed of a block when its day is closed, so that a query with no filter need not read its hits.
 import { pace } from "../util/pace.ts";
-import { type Ints, joinTwo, packInts, splitTwo, unpackInts } from "./arrays.ts";
+import { joinTwo, splitTwo } from "./arrays.ts";
 import { type Block, COLUMNS, END_PAGES, hasNoneRow } from "./block.ts";
 import {
   compareRows,
-  countByHit,
   countByHour,
-  countByVisit,
+  countRows,
   EVENTS,
   PAGEVIEWS,
   ROW,
@@ -15,6 +14,7 @@ import {
   totalsOf,
   VISITORS,
 } from "./figures.ts";
+import { Ints, packInts } from "./ints.ts";
 import { select, type Selection } from "./selection.ts";
 import { Texts, TextSet } from "./texts.ts";
 
@@ -44,15 +44,14 @@ export interface Summary {
 
 export function unpackHead(bytes: Uint8Array): Head {
   const [values, numbers] = splitTwo(bytes);
-  const figures = unpackInts(numbers), last = figures[figures.length - 1]!;
+  const figures = new Ints(numbers), last = figures.at(figures.length - 1);
   return { values: Texts.unpack(values), figures, bound: last === 0 ? undefined : last - 1 };
 }
 
 function packHead(selection: Selection, category: string): Uint8Array | undefined {
-  const { isOfVisit, values, codes } = selection.block.column(category);
+  const column = selection.block.column(category), { values } = column;
   const figures = new Float64Array(values.size * ROW);
-  const rowOfCode = new Uint32Array(values.size).map((_, code) => code * ROW);
-  (isOfVisit ? countByVisit : countByHit)(selection, codes, { figures, rowOfCode, countsHits: true });
+  countRows(selection, column, { figures, rowOf: (_, code) => code * ROW });
   const first = hasNoneRow(category) ? 0 : 1;
   const top = topOf(values.size, {
     limit: HEAD.rows + 1,

@@ -1,6 +1,7 @@
 // Values stay UTF-8 bytes from a chunk to an answer's last rows. Strings would take several times the memory.
 import { randomInt } from "node:crypto";
-import { joinTwo, packInts, splitTwo, unpackInts, withRoom } from "./arrays.ts";
+import { joinTwo, splitTwo, withRoom } from "./arrays.ts";
+import { Ints, packInts } from "./ints.ts";
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -22,9 +23,9 @@ export class Texts {
 
   static unpack(packed: Uint8Array): Texts {
     const [first, bytes] = splitTwo(packed);
-    const lengths = unpackInts(first);
+    const lengths = new Ints(first);
     const starts = new Uint32Array(lengths.length + 1);
-    for (let id = 0, end = 0; id < lengths.length; id++) starts[id + 1] = end += lengths[id]!;
+    for (let id = 0, end = 0; id < lengths.length; id++) starts[id + 1] = end += lengths.at(id);
     const texts = new Texts(bytes, starts);
     texts.size = lengths.length;
     return texts;

@@ -1,10 +1,10 @@
 // The one place that decides what answers a day: its sums, what was summed when it closed, or its hits.
-import { unpackInts } from "../detail/arrays.ts";
 import { Block } from "../detail/block.ts";
 import type { BlockEntry, ClosedFile } from "../detail/closed_file.ts";
 import type { DayDetail } from "../detail/day_detail.ts";
 import { countByHour, MAX_HOURS, PAGEVIEWS, ROW, totalsOf, VISITORS } from "../detail/figures.ts";
 import { hoursOf } from "../detail/hours.ts";
+import { Ints } from "../detail/ints.ts";
 import { openBlocks } from "../detail/open_blocks.ts";
 import { unpackHead } from "../detail/summary.ts";
 import { isSite } from "../subject.ts";
@@ -191,7 +191,9 @@ export class Counter {
       return this.#addBlock(await file.block(entry, sections), toScan, count);
     }
     addRow(count.totals, 0, totals);
-    if (count.hours) unpackInts(hours).forEach((figure, at) => count.hours!.figures[at]! += figure);
+    if (!count.hours) return;
+    const added = new Ints(hours);
+    for (let at = 0; at < added.length; at++) count.hours.figures[at]! += added.at(at);
   }
 
   async #addBlock(block: Block, lists: readonly Rows[], count: DayCount): Promise<void> {

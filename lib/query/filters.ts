@@ -1,5 +1,6 @@
 import { NONE } from "../categories.ts";
-import type { Block, Column } from "../detail/block.ts";
+import type { Block } from "../detail/block.ts";
+import type { Column } from "../detail/column.ts";
 import type { Masks } from "../detail/selection.ts";
 import { type Texts, TextSet, utf8 } from "../detail/texts.ts";
 import { SUM_UNIT } from "./known.ts";
@@ -55,9 +56,9 @@ export function compile(filter: Filter): Test {
   };
 }
 
-function maskOf({ codes }: Column, passes: Uint8Array): Uint8Array {
-  const mask = new Uint8Array(codes.length);
-  for (let at = 0; at < mask.length; at++) mask[at] = passes[codes[at]!]!;
+function maskOf(block: Block, column: Column, passes: Uint8Array): Uint8Array {
+  const mask = new Uint8Array(column.isOfVisit ? block.visitCount : block.hitCount);
+  for (let at = 0; at < mask.length; at++) mask[at] = passes[column.codeAt(at)]!;
   return mask;
 }
 
@@ -77,9 +78,14 @@ function both(mask: Uint8Array, other: Uint8Array | undefined): Uint8Array {
 /** What passes both `masks` and `test`. */
 export function narrow(block: Block, masks: Masks, test: Test): Masks {
   const column = block.column(test.category);
-  const mask = maskOf(column, test.passing(column.values));
+  const mask = maskOf(block, column, test.passing(column.values));
   if (!column.isOfVisit && !test.keepsVisits) return { ...masks, hits: both(mask, masks.hits) };
   return { ...masks, visits: both(column.isOfVisit ? mask : visitsWith(block, mask), masks.visits) };
+}
+
+/** Keeps the hits up to the end of the hour with this index. */
+export function upToHour({ hours, hitCount }: Block, lastHour: number): Masks {
+  return { hits: new Uint8Array(hitCount).map((_, hit) => +(hours.at(hit) <= lastHour)) };
 }
 
 /** Larger numbers are no amounts, and enough of them would add up to infinity. */
@@ -87,13 +93,13 @@ const MAX_AMOUNT = 1e15;
 
 /** For each hit, its number in `category`. Any other text counts as 0. */
 export function amountsOf(block: Block, category: string): Float64Array {
-  const { values, codes } = block.column(category);
+  const column = block.column(category), { values } = column;
   const ofCode = new Float64Array(values.size).map((_, code) => {
     const text = values.text(code);
     const amount = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : 0;
     return Math.abs(amount) <= MAX_AMOUNT ? Math.round(amount * SUM_UNIT) : 0;
   });
-  const amounts = new Float64Array(codes.length);
-  for (let hit = 0; hit < codes.length; hit++) amounts[hit] = ofCode[codes[hit]!]!;
+  const amounts = new Float64Array(block.hitCount);
+  for (let hit = 0; hit < amounts.length; hit++) amounts[hit] = ofCode[column.codeAt(hit)]!;
   return amounts;
 }

@@ -3,17 +3,17 @@ import type { Test } from "./filters.ts";
 
 /** For each hit of the kept visits, one bit for each step that it takes. */
 function stepsOfHits({ block, visits }: Selection, steps: readonly Test[]): Uint8Array {
-  const { starts, hits: flags } = block;
-  const taken = new Uint8Array(flags.length);
+  const { starts, hitCount, isView } = block;
+  const taken = new Uint8Array(hitCount);
   steps.forEach(({ category, passing }, step) => {
-    const { isOfVisit, values, codes } = block.column(category);
+    const column = block.column(category), { isOfVisit, values } = column;
     const passes = passing(values);
     // An event has its view's page, and is no view of it.
     const orEvent = category === "pageView" ? 0 : 1;
     for (let index = 0; index < visits.length; index++) {
       const visit = visits[index]!;
       for (let hit = starts[visit]!; hit < starts[visit + 1]!; hit++) {
-        taken[hit]! |= (passes[codes[isOfVisit ? visit : hit]!]! & (flags[hit]! | orEvent)) << step;
+        taken[hit]! |= (passes[column.codeAt(isOfVisit ? visit : hit)]! & (isView.at(hit) | orEvent)) << step;
       }
     }
   });

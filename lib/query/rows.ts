@@ -1,7 +1,7 @@
 import { OTHER } from "../categories.ts";
 import { withRoom } from "../detail/arrays.ts";
 import { hasNoneRow } from "../detail/block.ts";
-import { compareRows, countByHit, countByVisit, EVENTS, PAGEVIEWS, ROW, SUM, topOf } from "../detail/figures.ts";
+import { compareRows, countRows, EVENTS, PAGEVIEWS, ROW, SUM, type Target, topOf } from "../detail/figures.ts";
 import type { Selection } from "../detail/selection.ts";
 import type { Head } from "../detail/summary.ts";
 import { HASHES, hashOf, type Texts, TextSet, utf8 } from "../detail/texts.ts";
@@ -14,7 +14,7 @@ import type { Ranking } from "./query.ts";
 const HEADS = ROW, BOUNDS = ROW + 1, WIDTH = ROW + 2;
 /** The first row takes what belongs in no other. */
 const NOWHERE = 0;
-const rowOf = (id: number): number => (id + 1) * WIDTH;
+const placeOf = (id: number): number => (id + 1) * WIDTH;
 
 const encoder = new TextEncoder();
 const encoded = new Uint8Array(4096);
@@ -28,14 +28,14 @@ interface RowsOptions {
 }
 
 /** The figures of one category's values. */
-export class Rows {
+export class Rows implements Target {
   readonly category: string;
   readonly from: number;
   to: number;
   /** The figures that the days have given. */
   known = 0;
   #values = new TextSet();
-  #figures = new Float64Array(16 * WIDTH);
+  figures = new Float64Array(16 * WIDTH);
   /** The heads that lacked some of their block's rows, and the most visitors that a value can have in those. */
   #cut = { heads: 0, bound: 0 };
   readonly #takesNewValues: boolean;
@@ -53,19 +53,17 @@ export class Rows {
   }
 
   addSelection(selection: Selection, { countsHits }: { countsHits: boolean }): void {
-    const { isOfVisit, values, codes } = selection.block.column(this.category);
-    const kept = isOfVisit ? selection.visits : selection.hits;
-    const rowOfCode = new Uint32Array(values.size);
-    for (let at = 0; at < kept.length; at++) rowOfCode[codes[kept[at]!]!] = 1;
-    if (!hasNoneRow(this.category)) rowOfCode[0] = NOWHERE;
-    for (let code = 0; code < values.size; code++) if (rowOfCode[code]) rowOfCode[code] = this.#rowOfText(values, code);
-    (isOfVisit ? countByVisit : countByHit)(selection, codes, { figures: this.#figures, rowOfCode, countsHits });
+    countRows(selection, selection.block.column(this.category), this, countsHits);
+  }
+
+  rowOf(values: Texts, code: number): number {
+    return code === 0 && !hasNoneRow(this.category) ? NOWHERE : this.#rowOfText(values, code);
   }
 
   addHead({ values, figures, bound }: Head): void {
     for (let id = 0; id < values.size; id++) {
-      const row = this.#rowOfText(values, id), own = this.#figures;
-      for (let figure = 0; figure < SUM; figure++) own[row + figure]! += figures[id * SUM + figure]!;
+      const row = this.#rowOfText(values, id), own = this.figures;
+      for (let figure = 0; figure < SUM; figure++) own[row + figure]! += figures.at(id * SUM + figure);
       if (bound === undefined) continue;
       own[row + HEADS]!++;
       own[row + BOUNDS]! += bound;
@@ -80,20 +78,20 @@ export class Rows {
     for (const [value, count, , more] of values) {
       if (value === OTHER || count === 0 && !more) continue;
       const row = this.#row(encoded, 0, encoder.encodeInto(value, encoded).written);
-      this.#figures[row + figure]! += count;
-      if (more) this.known |= addGiven(this.#figures, row, more);
+      this.figures[row + figure]! += count;
+      if (more) this.known |= addGiven(this.figures, row, more);
     }
   }
 
   /** Gives up the upper half of its hashes. */
   halve(): void {
-    const { texts } = this.#values, figures = this.#figures;
+    const { texts } = this.#values, figures = this.figures;
     this.to = this.from + Math.ceil((this.to - this.from) / 2);
     this.#values = new TextSet();
-    this.#figures = new Float64Array(Math.ceil(texts.size * 0.6 + 16) * WIDTH);
+    this.figures = new Float64Array(Math.ceil(texts.size * 0.6 + 16) * WIDTH);
     for (let id = 0; id < texts.size; id++) {
       const row = this.#rowOfText(texts, id);
-      for (let at = 0; at < WIDTH; at++) this.#figures[row + at] = figures[rowOf(id) + at]!;
+      for (let at = 0; at < WIDTH; at++) this.figures[row + at] = figures[placeOf(id) + at]!;
     }
   }
 
@@ -101,41 +99,42 @@ export class Rows {
   addTop(rows: readonly TopRow[]): void {
     for (const { value, figures } of rows) {
       const row = this.#place(this.#values.add(value));
-      this.#figures.set(figures, row);
-      this.#figures.set([this.#cut.heads, this.#cut.bound], row + HEADS);
+      this.figures.set(figures, row);
+      this.figures.set([this.#cut.heads, this.#cut.bound], row + HEADS);
     }
   }
 
   figuresOf(value: string): Float64Array | undefined {
     const bytes = utf8(value), id = this.#values.find(bytes, 0, bytes.length);
-    return id < 0 ? undefined : this.#figures.subarray(rowOf(id));
+    return id < 0 ? undefined : this.figures.subarray(placeOf(id));
   }
 
   /** The first rows, or undefined if what the heads lack could change them. */
   top({ limit, rankBy, search }: Ranking): TopRow[] | undefined {
     const isFound = search ? searchFor([search]) : undefined;
-    const { texts } = this.#values, figures = this.#figures;
-    const hits = (id: number): number => figures[rowOf(id) + PAGEVIEWS]! + figures[rowOf(id) + EVENTS]!;
+    const { texts } = this.#values, figures = this.figures;
+    const hits = (id: number): number => figures[placeOf(id) + PAGEVIEWS]! + figures[placeOf(id) + EVENTS]!;
     const top = topOf(texts.size, {
       limit,
       isCandidate: (id) => !isFound || isFound(texts.text(id)),
       compare: (a, b) =>
-        (rankBy === "hits" ? hits(b) - hits(a) : 0) || compareRows(figures, rowOf(a), rowOf(b)) || texts.compare(a, b),
+        (rankBy === "hits" ? hits(b) - hits(a) : 0) || compareRows(figures, placeOf(a), placeOf(b)) ||
+        texts.compare(a, b),
     });
     if (this.#cut.heads > 0 && !(rankBy === "visitors" && top.length === limit && this.#isCertain(top))) {
       return undefined;
     }
     return top.map((id) => ({
       value: texts.bytes.slice(texts.starts[id], texts.starts[id + 1]),
-      figures: figures.slice(rowOf(id), rowOf(id) + ROW),
+      figures: figures.slice(placeOf(id), placeOf(id) + ROW),
     }));
   }
 
   /** Whether each of `top` was in every head, and no value that was not can have as many visitors as the last. */
   #isCertain(top: readonly number[]): boolean {
-    const figures = this.#figures, { heads, bound } = this.#cut;
-    const least = figures[rowOf(top.at(-1)!)]!;
-    for (let row = rowOf(0); row < rowOf(this.#values.texts.size); row += WIDTH) {
+    const figures = this.figures, { heads, bound } = this.#cut;
+    const least = figures[placeOf(top.at(-1)!)]!;
+    for (let row = placeOf(0); row < placeOf(this.#values.texts.size); row += WIDTH) {
       if (figures[row + HEADS] !== heads && figures[row]! + bound - figures[row + BOUNDS]! >= least) return false;
     }
     return bound < least;
@@ -155,8 +154,8 @@ export class Rows {
   }
 
   #place(id: number): number {
-    if (rowOf(id + 1) > this.#figures.length) this.#figures = withRoom(this.#figures, rowOf(id + 1));
-    return rowOf(id);
+    if (placeOf(id + 1) > this.figures.length) this.figures = withRoom(this.figures, placeOf(id + 1));
+    return placeOf(id);
   }
 }
 

@@ -3,7 +3,7 @@ import { type Block, sectionsFor } from "../detail/block.ts";
 import { ROW, totalsOf } from "../detail/figures.ts";
 import { type Masks, select, type Selection } from "../detail/selection.ts";
 import { pace } from "../util/pace.ts";
-import { amountsOf, compile, narrow, type Test } from "./filters.ts";
+import { amountsOf, compile, narrow, type Test, upToHour } from "./filters.ts";
 import { countFunnel } from "./funnel.ts";
 import { addRow } from "./known.ts";
 import type { Query } from "./query.ts";
@@ -49,7 +49,7 @@ export class Scan {
     block: Block,
     { withConversions, lastHour }: { withConversions: boolean; lastHour: number | undefined },
   ): Promise<Selection> {
-    const inTime = lastHour === undefined ? {} : { hits: block.hits.map((flags) => +(flags >> 1 <= lastHour)) };
+    const inTime = lastHour === undefined ? {} : upToHour(block, lastHour);
     const masks = await this.#narrow(block, inTime, this.#filters);
     const amounts = this.#sum === undefined ? undefined : amountsOf(block, this.#sum);
     const selection = select(block, masks, amounts);

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { decodeChunk, encodeChunks } from "../../../lib/detail/chunks.ts";
 import { closedVisits } from "../../../lib/detail/closed_visits.ts";
 import { hoursOf, localTime } from "../../../lib/detail/hours.ts";
-import { closedBytes, fileOf, hashOf, openDetail } from "../../support/detail.ts";
+import { Ints, packInts } from "../../../lib/detail/ints.ts";
+import { closedBytes, fileOf, hashOf, openDetail, seeded } from "../../support/detail.ts";
 import { test } from "../../support/test.ts";
 import { dayOfTraffic } from "../../support/traffic.ts";
 
@@ -30,6 +31,15 @@ test("chunks give back their hits, and fit a KV value with the longest names and
   assert.ok(chunks.every(({ length }) => length <= 60_000));
   assert.deepEqual(chunks.flatMap(decodeChunk), hits);
   assert.deepEqual(encodeChunks([]), []);
+});
+
+test("packed numbers of every width come back as they were", () => {
+  const random = seeded(1);
+  for (let bits = 0; bits <= 31; bits++) {
+    const numbers = [...Array.from({ length: bits }, () => Math.floor(random() * 2 ** bits)), 2 ** bits - 1, 0];
+    const ints = new Ints(packInts(Uint32Array.from(numbers)));
+    assert.deepEqual(Array.from({ length: ints.length }, (_, at) => ints.at(at)), numbers);
+  }
 });
 
 test("a closed day has visits, with their seconds and the order and hours of their hits", async () => {
@@ -89,9 +99,9 @@ test("a visitor with more hits than a block holds keeps them all, and counts onc
   );
 });
 
-test("a busy site's closed day takes at most 7.3 bytes a hit", async () => {
+test("a busy site's closed day takes at most 6 bytes a hit", async () => {
   const { length } = await closedBytes(openDetail(dayOfTraffic(START, 27_400)), DAY);
-  assert.ok(length / 27_400 <= 7.3, `${length / 27_400}`);
+  assert.ok(length / 27_400 <= 6, `${length / 27_400}`);
 });
 
 test("a day's hours follow its clocks", () => {
