@@ -1,4 +1,4 @@
 // Files that are read out of npm packages. `deno task start` grants access to exactly these.
 
 export const countryDatabase: URL = new URL(import.meta.resolve("@ip-location-db/country/dbip-country.mmdb"));
-export const chartLibrary: URL = new URL("chart.umd.min.js", import.meta.resolve("chart.js"));
+export const morphLibrary: URL = new URL("idiomorph.min.js", import.meta.resolve("idiomorph"));

@@ -1,93 +1,66 @@
 /// <reference lib="dom" />
-import type { Chart as ChartClass, ChartDataset } from "chart.js";
+// A chart's tooltip, for the pointer and for the arrow keys. It shows a row of the table below the chart.
 
-/** Set by /assets/chart.js. */
-declare const Chart: typeof ChartClass;
+/** The row that the tooltip shows. */
+let shown: number | undefined;
 
-/** Past this many days, a dot for each would blur the line. */
-const MAX_DOTS = 31;
+const plotOf = ({ target }: Event): HTMLElement | null => (target as Element).closest?.(".plot");
+const rows = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>("#numbers tbody tr")];
 
-const shorten = (label: string): string => label.length > 32 ? `${label.slice(0, 31)}…` : label;
-
-/** `day` is as in "5 Jan 2026". A long range is marked at the first of its months alone. */
-function tickLabel(day: string, count: number): string | undefined {
-  if (count <= 200) return day.replace(/ \d+$/, "");
-  return day.startsWith("1 ") ? day.slice(2) : undefined;
+function add(parent: Element, tag: string, className: string, text = ""): HTMLElement {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
-function draw(root: HTMLElement, canvas: HTMLCanvasElement): ChartClass {
-  const style = getComputedStyle(root);
-  const color = (name: string): string => style.getPropertyValue(`--${name}`).trim();
-  const texts = (selector: string): string[] =>
-    [...root.querySelectorAll(selector)].map((cell) => cell.textContent ?? "");
-  const days = texts("tbody th");
-  const isTraffic = root.dataset.chart === "traffic";
-  const type = days.length === 1 ? "bar" : "line";
-
-  const datasets = texts("thead th").slice(1).map((label, index): ChartDataset<"bar" | "line"> => {
-    const own = color(`line${index}`);
-    return {
-      label: shorten(label),
-      data: texts(`tbody td:nth-child(${index + 2})`).map((text) => Number(text.replace(/,/g, ""))),
-      borderColor: own,
-      backgroundColor: type === "line" ? `${own}1c` : own,
-      pointBackgroundColor: own,
-      borderWidth: days.length > 100 ? 1.25 : 2,
-      pointRadius: ({ raw }) => isTraffic && days.length <= MAX_DOTS && raw !== 0 ? 2 : 0,
-      fill: isTraffic && index === 0,
-      cubicInterpolationMode: "monotone",
-      maxBarThickness: 96,
-      hidden: root.querySelectorAll(".legend button")[index]?.getAttribute("aria-pressed") === "false",
-    };
-  });
-
-  Chart.defaults.color = color("muted");
-  Chart.defaults.font.family = style.fontFamily;
-  return new Chart(canvas, {
-    type,
-    data: { labels: days, datasets },
-    options: {
-      locale: "en-US",
-      animation: false,
-      maintainAspectRatio: false,
-      interaction: { mode: "index", intersect: false },
-      plugins: { legend: { display: false }, tooltip: { usePointStyle: true, boxPadding: 4, padding: 10 } },
-      scales: {
-        x: {
-          grid: { display: false },
-          border: { color: color("rule") },
-          ticks: {
-            maxRotation: 0,
-
-            autoSkipPadding: 40,
-            callback: (index) => tickLabel(days[Number(index)] ?? "", days.length),
-          },
-        },
-        y: {
-          beginAtZero: true,
-          suggestedMax: 4,
-          grid: { color: color("rule") },
-          border: { display: false },
-          ticks: { precision: 0, maxTicksLimit: 6 },
-        },
-      },
-    },
+/** Draws the tooltip anew, as it has to be after the page has changed. */
+export function drawTooltip(): void {
+  document.querySelector(".cursor")?.remove();
+  const plot = document.querySelector(".plot"), all = rows(), row = all[shown ?? -1];
+  if (!plot || !row || shown === undefined) return;
+  const x = all.length < 2 ? 50 : 100 * shown / (all.length - 1);
+  const cursor = add(plot, "div", x > 50 ? "cursor late" : "cursor"), tip = add(cursor, "div", "tip");
+  cursor.style.left = `${x}%`;
+  cursor.style.setProperty("--x", `${x}%`);
+  add(tip, "b", "", row.children[0]?.textContent ?? "");
+  const headings = document.querySelectorAll<HTMLElement>("#numbers [data-color]");
+  row.querySelectorAll("td").forEach((cell, index) => {
+    const { dataset: { color = "" }, textContent } = headings[index]!;
+    if (cell.dataset.y === undefined) return;
+    add(cursor, "i", color).style.top = `${cell.dataset.y}%`;
+    const line = add(tip, "div", color);
+    add(line, "bdi", "", cell.title || (textContent ?? ""));
+    add(line, "b", "", cell.textContent ?? "");
   });
 }
 
-/** Draws the table inside `root`, and lets its legend's buttons turn lines off and on. */
-export function showChart(root: HTMLElement): void {
-  const canvas = root.querySelector("canvas") as HTMLCanvasElement;
-  let chart = draw(root, canvas);
-  const redraw = (): void => {
-    chart.destroy();
-    chart = draw(root, canvas);
-  };
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
-  for (const button of root.querySelectorAll(".legend button")) {
-    button.addEventListener("click", () => {
-      button.setAttribute("aria-pressed", `${button.getAttribute("aria-pressed") === "false"}`);
-      redraw();
-    });
-  }
+function show(index: number | undefined): void {
+  const next = index === undefined ? undefined : Math.max(0, Math.min(rows().length - 1, index));
+  if (next === shown) return;
+  shown = next;
+  drawTooltip();
+}
+
+/** Narrows the range to the point that the tooltip shows. */
+function open(): void {
+  rows()[shown ?? -1]?.querySelector("a")?.click();
+  show(undefined);
+}
+
+function follow(event: PointerEvent): void {
+  const box = plotOf(event)?.getBoundingClientRect();
+  show(box && Math.round((event.clientX - box.left) / box.width * (rows().length - 1)));
+}
+
+export function watchCharts(): void {
+  addEventListener("pointermove", follow);
+  addEventListener("pointerdown", follow);
+  // A finger has no other way to see the tooltip, so its tap opens nothing.
+  addEventListener("pointerup", (event) => plotOf(event) && event.pointerType === "mouse" && !event.button && open());
+  addEventListener("focusout", (event) => plotOf(event) && show(undefined));
+  addEventListener("keydown", (event) => {
+    if (event.key === "Escape") show(undefined);
+    if (!plotOf(event) || event.altKey || event.metaKey) return;
+    if (event.key === "ArrowLeft") show((shown ?? rows().length) - 1);
+    if (event.key === "ArrowRight") show((shown ?? -1) + 1);
+    if (event.key === "Enter") open();
+  });
 }

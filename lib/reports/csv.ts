@@ -2,17 +2,21 @@ import { stringify } from "csv-stringify/sync";
 import type { Report } from "./report.ts";
 
 /**
- * A report as one table: the total, the days, then the breakdowns. The byte-order mark makes Excel read
- * UTF-8. Text is always quoted, so that it stays one cell where the separator is a semicolon, and
- * gets an apostrophe before anything that would start a formula.
+ * The byte-order mark makes Excel read UTF-8. Text is always quoted, so that it stays one cell where the separator is
+ * a semicolon, and gets an apostrophe before anything that would start a formula.
  */
+export function spreadsheetCsv(rows: unknown[][]): string {
+  return stringify(rows, { bom: true, escape_formulas: true, quoted_string: true, record_delimiter: "windows" });
+}
+
+/** A report as one table: the total, the days, then the breakdowns. */
 export function reportCsv(report: Report): string {
-  return stringify([
+  return spreadsheetCsv([
     ["section", "category", "value", "count", "unique_visitors"],
     ["total", "", `${report.startDate}/${report.endDate}`, report.pageviews, report.uniqueVisitors],
     ...report.days.map((day) => ["day", "", day.date, day.pageviews, day.uniqueVisitors]),
     ...Object.entries(report.breakdowns).flatMap(([category, rows]) =>
       rows.map(({ value, count }) => ["breakdown", category, value, count, ""])
     ),
-  ], { bom: true, escape_formulas: true, quoted_string: true, record_delimiter: "windows" });
+  ]);
 }

@@ -1,29 +1,32 @@
 import { NONE, OTHER } from "../categories.ts";
-import { nameSubject } from "../subject.ts";
+import type { Subject } from "../subject.ts";
 import { addDays, type Clock, type Day, dayOf } from "../util/calendar.ts";
+import { pace } from "../util/pace.ts";
 import type { History } from "./history.ts";
 import { MAX_RANGE_DAYS } from "./range.ts";
 
-/** A CID that a name has pointed at. Nothing is resolved, so its dates are those of its views. */
+/** A CID that a name or a site has been read at. Nothing is resolved, so its dates are those of its views. */
 export interface Release {
   cid: string;
   firstViewed: Day;
   lastViewed: Day;
-  /** Through this name. */
+  /** Through this name or site. */
   pageviews: number;
 }
 
 export const MAX_RELEASES = 1000;
 
-/** A name's releases, the newest first. Past the bound, those with the fewest views are left out. */
+/** A subject's releases, the newest first. Past the bound, those with the fewest views are left out. */
 export async function releasesOf(
-  { history, clock }: { history: History; clock: Clock },
-  name: string,
+  { history, clock, signal }: { history: History; clock: Clock; signal?: AbortSignal },
+  subject: Subject,
 ): Promise<Release[]> {
-  const endDate = dayOf(clock(), "UTC");
+  // It may be tomorrow in a site's time zone.
+  const endDate = addDays(dayOf(clock(), "UTC"), 1);
   const range = { startDate: addDays(endDate, 1 - MAX_RANGE_DAYS), endDate };
   const releases = new Map<string, Release>();
-  for await (const { date, breakdowns } of history.days(nameSubject(name), range, ["cid"])) {
+  for await (const { date, breakdowns } of history.days(subject, range, ["cid"])) {
+    await pace(signal);
     for (const [cid, count] of breakdowns.get("cid") ?? []) {
       if (cid === NONE || cid === OTHER) continue;
       const { firstViewed = date, pageviews = 0 } = releases.get(cid) ?? {};

@@ -2,6 +2,7 @@
 import { createHmac } from "node:crypto";
 import { ulid } from "ulid";
 import { hashToken, newToken, sameToken } from "../auth/tokens.ts";
+import type { Users } from "../auth/users.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Clock } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
@@ -74,9 +75,19 @@ export function subscriberPath(site: Site, subscription: Subscription): string |
   return token && pathOf(site.id, token);
 }
 
-/** Whose link has this token, if anybody's. */
-export function holderOfToken(site: Site, token: string): "share" | "subscriber" | undefined {
-  const tokenHash = hashToken(token);
-  if (site.shares.some((share) => share.tokenHash === tokenHash)) return "share";
-  return site.subscriptions.map(subscriberToken).some((own) => own && sameToken(own, token)) ? "subscriber" : undefined;
+/** Whose link has this token, if anybody's. It does not work while the user behind it is disabled. */
+export async function holderOfToken(
+  users: Users,
+  site: Site,
+  token: string,
+): Promise<"share" | "subscriber" | undefined> {
+  const share = site.shares.find(({ tokenHash }) => tokenHash === hashToken(token));
+  if (share) return await users.isDisabled(share.by) ? undefined : "share";
+  const subscription = site.subscriptions.find((each) => {
+    const own = subscriberToken(each);
+    return own !== undefined && sameToken(own, token);
+  });
+  if (subscription?.by === undefined) return undefined;
+  const userId = (await users.byEmail(subscription.address))?.id ?? subscription.by;
+  return await users.isDisabled(userId) ? undefined : "subscriber";
 }

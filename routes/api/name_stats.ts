@@ -55,7 +55,7 @@ export const nameStatsRoutes: Route[] = [
       summary: "The CIDs that were viewed through a name, with the days of their first and last views",
       answers: { 200: { description: `Up to ${MAX_RELEASES}, the newest first.`, schema: releases }, 400: NO_NAME },
     },
-    handle: async (call) => json(await releasesOf(call.service, nameOf(call))),
+    handle: async (call) => json(await releasesOf(call.service, nameSubject(nameOf(call)))),
   }),
 
   route({

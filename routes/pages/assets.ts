@@ -1,17 +1,28 @@
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
-import { chartLibrary } from "../../lib/package_files.ts";
+import { morphLibrary } from "../../lib/package_files.ts";
 import { lazy } from "../../lib/util/lazy.ts";
 import { respond } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
 
 const own = (name: string): URL => new URL(`../../lib/browser/${name}`, import.meta.url);
 
+function joined(...files: URL[]): () => Promise<string> {
+  return async () => (await Promise.all(files.map((file) => readFile(file, "utf8")))).join("\n");
+}
+
+/** Each country is a path whose id is its code. They have no colour, so that a page can give them one. */
+async function worldMap(): Promise<string> {
+  const countries: { id: string; shape: string }[] = (await import("world-map-country-shapes")).default;
+  const paths = countries.map(({ id, shape }) => `<path id="${id}" d="${shape}"/>`);
+  return `<svg xmlns="http://www.w3.org/2000/svg"><g id="world">${paths.join("")}</g></svg>`;
+}
+
 /** A browser keeps the file, and asks each time whether it has changed. */
-function asset(name: string, file: URL, type: string): Route {
+function asset(name: string, read: () => Promise<string>, type: string): Route {
   const load = lazy(async () => {
-    const plain = new Uint8Array(await readFile(file));
+    const plain = await read();
     return { plain, gzip: new Uint8Array(gzipSync(plain)), etag: `W/"${hash("sha256", plain).slice(0, 16)}"` };
   });
   return route({
@@ -29,8 +40,9 @@ function asset(name: string, file: URL, type: string): Route {
 }
 
 export const assetRoutes: Route[] = [
-  asset("style.css", own("style.css"), "text/css; charset=utf-8"),
-  asset("icon.svg", own("icon.svg"), "image/svg+xml"),
-  asset("pages.js", own("built/pages.js"), "text/javascript; charset=utf-8"),
-  asset("chart.js", chartLibrary, "text/javascript; charset=utf-8"),
+  asset("style.css", joined(own("style.css"), own("dashboard.css")), "text/css; charset=utf-8"),
+  asset("icon.svg", joined(own("icon.svg")), "image/svg+xml"),
+  asset("world.svg", worldMap, "image/svg+xml"),
+  asset("pages.js", joined(own("built/pages.js")), "text/javascript; charset=utf-8"),
+  asset("morph.js", joined(morphLibrary), "text/javascript; charset=utf-8"),
 ];

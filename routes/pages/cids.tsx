@@ -6,12 +6,13 @@ import { Problem } from "../../lib/util/problem.ts";
 import { quote } from "../../lib/util/text.ts";
 import { baseUrl, type Call, param } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
-import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
+import { attempt, dashboardPage } from "./dashboard/page.tsx";
 import { type FormState, pageRoute, type Show } from "./form.ts";
 import { namePageRoute } from "./names.tsx";
 import { navFor, page, redirect } from "./page.tsx";
 import { Copyable, Outcome } from "./views/controls.tsx";
-import type { Frame } from "./views/dashboard.tsx";
+import type { Frame } from "./views/dashboard/frame.tsx";
+import { CidSwitcher } from "./views/dashboard/switchers.tsx";
 import { WhereViewsCount } from "./views/embeds.tsx";
 import { Home } from "./views/home.tsx";
 import { shortCid } from "./views/labels.ts";
@@ -36,31 +37,14 @@ const showHome: Show<"guest"> = async (call, { caller }, state) => {
 
 async function frameOf(call: Call, cids: string[], { problem, typed }: FormState): Promise<Frame> {
   const [first = ""] = cids;
-  const search = call.url.search.replace(/[?&]q=[^&]*$/, "");
-  const title = cids.length === 1 ? shortCid(first) : `${cids.length} CIDs together`;
+  const isOne = cids.length === 1;
+  // A link for each with all the other CIDs in it would make a page of half a megabyte.
+  const listed = cids.map((cid) => ({ cid, only: pathOf([cid]), without: `?without=${cid}` }));
   return {
-    title,
-    reportPath: `/api/v1/stats/${cids.join(",")}/report`,
-    heading: (
-      <>
-        <h1>{title}</h1>
-        {cids.length === 1 ? <p class="cid">{first}</p> : (
-          <ul class="chips">
-            {cids.map((cid) => (
-              <li key={cid}>
-                <a href={pathOf([cid]) + search} title={cid}>{shortCid(cid)}</a>
-                <a
-                  href={pathOf(cids.filter((other) => other !== cid)) + search}
-                  aria-label={`Leave out ${shortCid(cid)}`}
-                >
-                  ×
-                </a>
-              </li>
-            ))}
-          </ul>
-        )}
-      </>
-    ),
+    title: isOne ? shortCid(first) : `${cids.length} CIDs together`,
+    switcher: !isOne && <CidSwitcher cids={listed} />,
+    about: isOne && <span class="cid">{first}</span>,
+    badge: isOne ? { base: baseUrl(call), path: `/api/v1/badge/${first}.svg` } : undefined,
     firstSteps: (
       <>
         <p>
@@ -99,16 +83,13 @@ async function frameOf(call: Call, cids: string[], { problem, typed }: FormState
 }
 
 /** The page of what is pasted, together with the CIDs that are shown already. */
-function lookUp(text: string, shown: string[]): { path?: string; problem?: Problem } {
-  try {
+function lookUp(text: string, shown: string[]): { value?: string; problem?: Problem } {
+  return attempt(() => {
     const pasted = readPasted(text);
-    if ("cids" in pasted) return { path: pathOf(parseCidList([...shown, ...pasted.cids].join(",")).values()) };
-    if (shown.length === 0) return { path: `/name/${pasted.name}` };
+    if ("cids" in pasted) return pathOf(parseCidList([...shown, ...pasted.cids].join(",")).values());
+    if (shown.length === 0) return `/name/${pasted.name}`;
     throw new Problem(400, `${quote(pasted.name)} is a name, and has a page of its own. Only CIDs can be added here.`);
-  } catch (problem) {
-    if (problem instanceof Problem) return { problem };
-    throw problem;
-  }
+  });
 }
 
 export const cidPageRoutes: Route[] = [
@@ -121,7 +102,7 @@ export const cidPageRoutes: Route[] = [
     query: v.object({ q: v.optional(v.string(), ""), with: v.optional(v.string(), "") }),
     handle(call, { query, caller }): Response | Promise<Response> {
       const shown = query.with === "" ? [] : [...parseCidList(query.with).values()];
-      const { path, problem } = lookUp(query.q, shown);
+      const { value: path, problem } = lookUp(query.q, shown);
       if (path) return redirect(path);
       // The message belongs beside the field that was typed in.
       if (shown.length > 0) return redirect(`${pathOf(shown)}?${new URLSearchParams({ q: query.q })}`);
@@ -133,12 +114,20 @@ export const cidPageRoutes: Route[] = [
     method: "GET",
     path: "/cid/:cids",
     access: "guest",
-    query: v.object({ ...dashboardQuery.entries, q: v.optional(v.string()) }),
-    async handle(call, { query: { q, ...query }, caller }): Promise<Response> {
+    query: v.object({ q: v.optional(v.string()), without: v.optional(v.string()) }),
+    async handle(call, { query: { q, without }, caller }): Promise<Response> {
       const cids = [...new Set(parseCidList(param(call, "cids")).values())];
+      const others = cids.filter((cid) => cid !== without);
+      if (others.length > 0 && others.length < cids.length) {
+        return redirect(pathOf(others) + call.url.search.replace(/without=[^&]*&?/, "").replace(/\?$/, ""));
+      }
       const problem = q === undefined ? undefined : lookUp(q, cids).problem;
       const frame = await frameOf(call, cids, { problem, typed: { q } });
-      return await dashboardPage(call, { source: cidSource(call.service, cids), frame, query, caller });
+      return await dashboardPage(call, {
+        board: cidSource(call.service, cids),
+        frame,
+        nav: await navFor(call, caller),
+      });
     },
   }),
 

@@ -1,30 +1,22 @@
 import { snippetHtml } from "../../lib/embeds.ts";
 import { requireName } from "../../lib/name.ts";
 import { readableHost } from "../../lib/net/hosts.ts";
-import { releasesOf } from "../../lib/reports/releases.ts";
 import { nameSource } from "../../lib/reports/source.ts";
 import { baseUrl, type Call, param } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
-import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
+import { dashboardPage } from "./dashboard/page.tsx";
+import { navFor } from "./page.tsx";
 import { Copyable } from "./views/controls.tsx";
-import type { Frame } from "./views/dashboard.tsx";
+import type { Frame } from "./views/dashboard/frame.tsx";
 import { WhereViewsCount } from "./views/embeds.tsx";
 import { shortCid } from "./views/labels.ts";
-import { Releases } from "./views/releases.tsx";
 
-async function frameOf(call: Call, name: string, { isWhole }: { isWhole: boolean }): Promise<Frame> {
+async function frameOf(call: Call, name: string): Promise<Frame> {
   const title = name.includes(".") ? readableHost(name) : shortCid(name);
   return {
     title,
-    reportPath: `/api/v1/names/${name}/report`,
-    heading: (
-      <>
-        <h1>
-          <bdi>{title}</bdi>
-        </h1>
-        {title !== name && <p class="cid">{name}</p>}
-      </>
-    ),
+    about: title !== name && <span class="cid">{name}</span>,
+    badge: { base: baseUrl(call), path: `/api/v1/names/${name}/badge.svg` },
     firstSteps: (
       <>
         <p>
@@ -36,8 +28,6 @@ async function frameOf(call: Call, name: string, { isWhole }: { isWhole: boolean
         <WhereViewsCount gateways={call.service.settings} />
       </>
     ),
-    more: isWhole && <Releases releases={await releasesOf(call.service, name)} />,
-    footer: undefined,
   };
 }
 
@@ -45,10 +35,9 @@ export const namePageRoute: Route = route({
   method: "GET",
   path: "/name/:name",
   access: "guest",
-  query: dashboardQuery,
-  async handle(call, { query, caller }): Promise<Response> {
+  async handle(call, { caller }): Promise<Response> {
     const name = requireName(param(call, "name"));
-    const frame = await frameOf(call, name, { isWhole: query.part === undefined });
-    return await dashboardPage(call, { source: nameSource(call.service, name), frame, query, caller });
+    const [frame, nav] = await Promise.all([frameOf(call, name), navFor(call, caller)]);
+    return await dashboardPage(call, { board: nameSource(call.service, name), frame, nav });
   },
 });

@@ -29,7 +29,7 @@ export async function problemPage(call: Call, problem: Problem): Promise<Respons
   const { request: { method }, url } = call;
   const { status, message: text } = problem;
   // A refused form leaves its target in the address bar, where a person may open it again.
-  if (status === 405 && method === "GET") return redirect(pageOfForm(url.pathname));
+  if (status === 405 && method === "GET") return redirect(pageOfForm(url.pathname) + url.search);
   if (status === 401) {
     const next = method === "POST" ? pageOfForm(url.pathname) : url.pathname + url.search;
     return redirect(`/sign-in?${new URLSearchParams({ next })}`);

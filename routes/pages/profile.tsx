@@ -1,18 +1,17 @@
 import * as v from "valibot";
-import type { Service } from "../../lib/service.ts";
-import { effectiveRole, requireRole } from "../../lib/sites/access.ts";
+import { requireRole } from "../../lib/sites/access.ts";
 import { createSite, revokeRole } from "../../lib/sites/changes.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
-import { siteSubject } from "../../lib/subject.ts";
 import type { Grants } from "../http/access.ts";
 import type { Call } from "../http/call.ts";
 import { requireKeyMaker } from "../http/credentials.ts";
 import type { Route } from "../http/route.ts";
 import { name, siteFields } from "../schemas.ts";
+import { withAllSites } from "./dashboard/all_sites.ts";
 import { formRoute, type FormState, noticeOf, pageRoute, typedZone } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
 import { leaving } from "./site_questions.ts";
-import { type Membership, Profile } from "./views/profile.tsx";
+import { Profile } from "./views/profile.tsx";
 
 const NOTICES = {
   revoked: "The key is revoked.",
@@ -20,28 +19,14 @@ const NOTICES = {
   deleted: "The site is deleted, with all its data.",
 };
 
-async function membershipsOf({ sites, store }: Service, userId: string): Promise<Membership[]> {
-  const all = await Promise.all(
-    Object.values(await sites.of(userId)).flat().map(async (id) => {
-      const [site, totals] = await Promise.all([sites.get(id), store.totals.read(siteSubject(id))]);
-      const role = site && effectiveRole(site, userId);
-      return role ? [{ site, role, totals }] : [];
-    }),
-  );
-  return all.flat().sort((a, b) => a.site.name.localeCompare(b.site.name));
-}
-
 async function show(call: Call, { caller }: Grants["user"], state: FormState & { newKey?: string }): Promise<Response> {
-  const [memberships, keys] = await Promise.all([
-    membershipsOf(call.service, caller.userId),
-    call.service.apiKeys.list(caller.userId),
-  ]);
-  const notice = noticeOf(call, NOTICES);
-  return page(<Profile account={caller.account} memberships={memberships} keys={keys} notice={notice} {...state} />, {
-    title: "Your sites",
-    nav: await navFor(call, caller),
-    problem: state.problem,
-  });
+  const [keys, nav] = await Promise.all([call.service.apiKeys.list(caller.userId), navFor(call, caller)]);
+  const props = { account: caller.account, keys, notice: noticeOf(call, NOTICES), ...state };
+  return await withAllSites(
+    call,
+    caller.userId,
+    (sites) => page(<Profile {...props} sites={sites} />, { title: "Your sites", nav, problem: state.problem }),
+  );
 }
 
 const onProfile = { access: "user", show } as const;

@@ -7,6 +7,7 @@ import { accountRoutes } from "./account.tsx";
 import { accountLinkRoutes } from "./account_links.tsx";
 import { assetRoutes } from "./assets.ts";
 import { cidPageRoutes } from "./cids.tsx";
+import { goalPageRoutes } from "./goals.tsx";
 import { joinRoutes } from "./join.tsx";
 import { operatorRoutes } from "./operator.tsx";
 import { operatorSiteRoutes } from "./operator_site.tsx";
@@ -16,6 +17,8 @@ import { profileRoutes } from "./profile.tsx";
 import { providerRoutes } from "./provider.ts";
 import { allowHostRoute } from "./refused_hosts.ts";
 import { secondFactorRoutes } from "./second_factor.tsx";
+import { sharedDashboardRoute } from "./shared_dashboard.tsx";
+import { sharePageRoutes } from "./shares.tsx";
 import { signInRoutes } from "./sign_in.tsx";
 import { siteDashboardRoute } from "./site_dashboard.tsx";
 import { siteSettingsRoutes } from "./site_settings.tsx";
@@ -27,6 +30,9 @@ const MAIL_ROUTES = [...subscriptionRoutes, ...assetRoutes];
 export const PAGE_ROUTES: readonly Route[] = [
   ...cidPageRoutes,
   siteDashboardRoute,
+  sharedDashboardRoute,
+  ...sharePageRoutes,
+  ...goalPageRoutes,
   ...siteSettingsRoutes,
   allowHostRoute,
   ...profileRoutes,

@@ -24,7 +24,7 @@ const show: Show<"anyone"> = ({ url }, _, { problem }) =>
   );
 
 /** The token of a pasted link, without what a mail program has put around it. */
-const pasted = v.pipe(
+export const pasted = v.pipe(
   v.string(),
   v.transform((text) => /(?:^|#|%23)([\w-]{43})(?![\w-])/.exec(text.trim())?.[1] ?? ""),
   v.nonEmpty("is not whole. Copy all of it, to its last character"),

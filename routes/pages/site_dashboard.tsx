@@ -1,47 +1,66 @@
-import { siteSource } from "../../lib/reports/source.ts";
+import type { JSX } from "preact";
+import { sitesOf } from "../../lib/dashboard/all_sites.ts";
+import { siteBoard } from "../../lib/dashboard/view.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { sitePath } from "../../lib/sites/paths.ts";
-import { includesRole, type Role, type Site } from "../../lib/sites/site.ts";
+import { includesRole, type Site } from "../../lib/sites/site.ts";
 import { baseUrl, type Call } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
-import { dashboardPage, dashboardQuery } from "./dashboard.tsx";
-import type { Frame } from "./views/dashboard.tsx";
+import { dashboardPage } from "./dashboard/page.tsx";
+import { navFor } from "./page.tsx";
+import type { Frame } from "./views/dashboard/frame.tsx";
+import { SiteSwitcher } from "./views/dashboard/switchers.tsx";
 import { SiteEmbed } from "./views/embeds.tsx";
 import { RefusedHosts } from "./views/refused_hosts.tsx";
 
-function frameOf(call: Call, site: Site, role: Role | undefined): Frame {
+/** What anyone who may see a site's dashboard sees around it. */
+export function guestFrame(call: Call, site: Site): Frame {
   const url = URL.parse(site.url);
-  const optOut = (hash: string): string => new URL(`#pinstats-${hash}`, site.url).href;
   return {
     title: site.name,
-    reportPath: `/api/v1${sitePath(site.id)}/report`,
-    heading: (
+    about: url && <a href={url.href} target="_top" rel="noreferrer nofollow">{url.host}</a>,
+    firstSteps: <p>The first view shows here by itself.</p>,
+    badge: site.public ? { base: baseUrl(call), path: `/api/v1${sitePath(site.id)}/badge.svg` } : undefined,
+  };
+}
+
+function OwnVisits({ site }: { site: Site }): JSX.Element | null {
+  if (!URL.canParse(site.url)) return null;
+  const optOut = (hash: string): string => new URL(`#pinstats-${hash}`, site.url).href;
+  return (
+    <p>
+      <a href={optOut("ignore")} rel="noreferrer">Leave my own visits out</a> in this browser, or{" "}
+      <a href={optOut("count")} rel="noreferrer">count them again</a>.{" "}
+      <a href={optOut("status")} rel="noreferrer">See which holds</a>.
+    </p>
+  );
+}
+
+async function memberFrame(call: Call, site: Site, userId: string): Promise<Frame> {
+  const { sites, refusedHosts, settings } = call.service;
+  const [own, hosts] = await Promise.all([sitesOf(sites, userId), refusedHosts.of(site)]);
+  const isAdmin = includesRole(effectiveRole(site, userId), "admin"), path = sitePath(site.id);
+  const frame = guestFrame(call, site);
+  return {
+    ...frame,
+    adminPath: isAdmin ? path : undefined,
+    switcher: own.length > 1 && <SiteSwitcher sites={own} current={site.id} />,
+    about: (
       <>
-        <h1>
-          <bdi>{site.name}</bdi>
-        </h1>
-        <p class="about">
-          {url && <a href={url.href} rel="noreferrer nofollow">{url.host}</a>}
-          {site.public && <span>Public</span>}
-          {includesRole(role, "admin") && <a href={`${sitePath(site.id)}/settings`}>Settings</a>}
-        </p>
+        {frame.about}
+        {site.public && <span>Public</span>}
+        {isAdmin && <a href={`${path}/shares`}>Share</a>}
+        {isAdmin && <a href={`${path}/settings`}>Settings</a>}
       </>
     ),
-    firstSteps: role
-      ? (
-        <>
-          <SiteEmbed base={baseUrl(call)} site={site} gateways={call.service.settings} />
-          <p>Then open a page. Its view shows here by itself.</p>
-        </>
-      )
-      : <p>The first view shows here by itself.</p>,
-    footer: role && url && (
-      <p>
-        <a href={optOut("ignore")} rel="noreferrer">Leave my own visits out</a> in this browser, or{" "}
-        <a href={optOut("count")} rel="noreferrer">count them again</a>.{" "}
-        <a href={optOut("status")} rel="noreferrer">See which holds</a>.
-      </p>
+    notices: <RefusedHosts siteId={site.id} hosts={hosts} isAdmin={isAdmin} />,
+    firstSteps: (
+      <>
+        <SiteEmbed base={baseUrl(call)} site={site} gateways={settings} />
+        <p>Then open a page. Its view shows here by itself.</p>
+      </>
     ),
+    footer: <OwnVisits site={site} />,
   };
 }
 
@@ -49,12 +68,12 @@ export const siteDashboardRoute: Route = route({
   method: "GET",
   path: "/sites/:id",
   access: "viewer",
-  query: dashboardQuery,
-  async handle(call, { site, caller, query }): Promise<Response> {
-    const role = effectiveRole(site, caller?.userId);
-    const hosts = role ? await call.service.refusedHosts.of(site) : [];
-    const notices = <RefusedHosts siteId={site.id} hosts={hosts} isAdmin={includesRole(role, "admin")} />;
-    const frame = { ...frameOf(call, site, role), notices };
-    return await dashboardPage(call, { source: await siteSource(call.service, site), frame, query, caller });
+  async handle(call, { site, caller }): Promise<Response> {
+    const [board, frame, nav] = await Promise.all([
+      siteBoard(call.service, site, caller?.userId),
+      caller && effectiveRole(site, caller.userId) ? memberFrame(call, site, caller.userId) : guestFrame(call, site),
+      navFor(call, caller),
+    ]);
+    return await dashboardPage(call, { board, frame, nav });
   },
 });

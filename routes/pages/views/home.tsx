@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { FormState } from "../form.ts";
+import { Badge } from "./badge.tsx";
 import { Card, Copyable, Outcome } from "./controls.tsx";
 import { type Gateways, WhereViewsCount } from "./embeds.tsx";
 
@@ -53,10 +54,10 @@ export function Home({ base, script, scriptWithPixel, gateways, problem, typed }
           <p>
             A badge for a README or another page. Put the CID in place of <code>YOUR_CID</code>.
           </p>
-          <Copyable label="the badge" text={`![views](${base}/api/v1/badge/YOUR_CID.svg)`} />
+          <Badge base={base} path="/api/v1/badge/YOUR_CID.svg" isExample />
           <details>
             <summary>For a name</summary>
-            <Copyable label="a name's badge" text={`![views](${base}/api/v1/names/YOUR_NAME/badge.svg)`} />
+            <Badge base={base} path="/api/v1/names/YOUR_NAME/badge.svg" isExample />
           </details>
         </Card>
       </div>

@@ -1,30 +1,47 @@
-import type { Day } from "../../../lib/util/calendar.ts";
+import type { Day, DayRange } from "../../../lib/util/calendar.ts";
 
-const TITLES = new Map([
-  ["pageView", "Pages"],
-  ["referrer", "Referrers"],
-  ["country", "Countries"],
-  ["browser", "Browsers"],
-  ["os", "Operating systems"],
-  ["device", "Devices"],
-  ["utm_source", "Campaign sources"],
-  ["utm_medium", "Campaign media"],
-  ["utm_campaign", "Campaigns"],
-  ["gateway", "Gateways"],
-  ["cid", "Releases"],
-  ["event", "Events"],
-]);
+const formatOf = (options: Intl.DateTimeFormatOptions): Intl.DateTimeFormat =>
+  new Intl.DateTimeFormat("en-GB", { ...options, timeZone: "UTC" });
 
-const countries = new Intl.DisplayNames("en", { type: "region" });
-const dates = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+const dates = formatOf({ dateStyle: "medium" });
+const SHORT_DATES = {
+  day: formatOf({ day: "numeric", month: "short" }),
+  month: formatOf({ month: "short", year: "numeric" }),
+  weekday: formatOf({ weekday: "short", day: "numeric", month: "short", year: "numeric" }),
+};
 
-export const categoryTitle = (category: string): string => TITLES.get(category) ?? category;
+export const dayLabel = (day: Day): string => dates.format(new Date(day));
+
+export const dateLabel = (day: Day, form: keyof typeof SHORT_DATES): string => SHORT_DATES[form].format(new Date(day));
+
+/** What both days share is said once: "1 – 30 Dec 2026". */
+export const rangeLabel = ({ startDate, endDate }: DayRange): string =>
+  dates.formatRange(new Date(startDate), new Date(endDate));
 
 export const shortCid = (cid: string): string => cid.length > 24 ? `${cid.slice(0, 12)}…${cid.slice(-8)}` : cid;
 
-export function valueLabel(category: string, value: string): string {
-  if (category === "cid") return shortCid(value);
-  return category === "country" && /^[A-Z]{2}$/.test(value) ? countries.of(value) ?? value : value;
+/** Shorter values fit in any list. */
+const LONG = 24;
+/** A shorter head would save less than its ellipsis costs. */
+const LEAST_HEAD = 8;
+
+function sharedLength(a: string, b: string): number {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return length;
 }
 
-export const dayLabel = (day: Day): string => dates.format(new Date(day));
+/**
+ * Splits a long value into the head that it shares with another, and the tail that tells it apart. Where there is too
+ * little room, the head gives way first. A path that shares little keeps its last part.
+ */
+export function splitLong(value: string, among: readonly string[]): [head: string, tail: string] {
+  if (value.length <= LONG) return ["", value];
+  const shared = Math.max(0, ...among.map((other) => other === value ? 0 : sharedLength(value, other)));
+  // The tail begins with a whole word, unless that is itself long.
+  const word = value.slice(0, shared + 1).search(/[/\-_.?&=\s][^/\-_.?&=\s]*$/);
+  const near = shared - word <= LONG / 2 ? word : shared - 4;
+  const at = near >= LEAST_HEAD ? near : value.lastIndexOf("/");
+  const head = at < LEAST_HEAD ? "" : value.slice(0, at).replace(/[\ud800-\udbff]$/, "");
+  return [head, value.slice(head.length)];
+}

@@ -18,7 +18,7 @@ export function Layout(
       </head>
       <body>
         <header class="top">
-          <a class="brand" href="/">
+          <a class="brand" href="/" target="_top">
             <img src="/assets/icon.svg" alt="" width="24" height="24" />Pinstats
           </a>
           {Object.values(nav).includes(true) && (

@@ -1,0 +1,98 @@
+// A user's sites side by side. Only the days' totals are read, so a hundred sites are quick too.
+import { runQuery } from "../query/run.ts";
+import type { Answer, Figures, Query } from "../query/query.ts";
+import { previousRange } from "../reports/range.ts";
+import { querySource } from "../reports/source.ts";
+import { effectiveRole } from "../sites/access.ts";
+import type { Site } from "../sites/site.ts";
+import type { Sites } from "../sites/sites.ts";
+import { lengthOf } from "../util/calendar.ts";
+import { inGroups } from "../util/groups.ts";
+import { addUp } from "./metrics.ts";
+import { type Period, type Span, spanOf } from "./period.ts";
+import { dayPoints, hourPoints, intervalsOf, valuesAt } from "./timeline.ts";
+import type { Reading } from "./view.ts";
+
+const SITES_AT_ONCE = 10;
+
+export interface Summary {
+  totals: Figures;
+  /** Undefined where there is no period of the same length to compare with. */
+  previous: Figures | undefined;
+  /** Its visitors, oldest first. The last point may be unfinished. */
+  line: number[];
+  isUnfinished: boolean;
+}
+
+export interface AllSites {
+  sites: Map<string, Summary>;
+  total: Summary;
+}
+
+/** By name. */
+export async function sitesOf(sites: Sites, userId: string): Promise<Site[]> {
+  const all = await Promise.all(Object.values(await sites.of(userId)).flat().map((id) => sites.get(id)));
+  return all.flatMap((site) => site && effectiveRole(site, userId) ? [site] : []).sort((a, b) =>
+    a.name.localeCompare(b.name)
+  );
+}
+
+type Ask = (query: Query) => Promise<Answer>;
+
+/** As on a site's own dashboard, its last day counts up to the hour that today has reached. */
+async function previousOf(ask: Ask, span: Span): Promise<Figures | undefined> {
+  if (span.isAllTime) return undefined;
+  const range = previousRange(span), { lastHour } = span;
+  const { series } = await ask({ ...range, interval: "day", fromSums: true });
+  if (lastHour === undefined) return addUp(series);
+  const last = await ask({ startDate: range.endDate, endDate: range.endDate, lastHour });
+  return series.length === 1 && last.daysWithoutDetail > 0 ? undefined : addUp([...series.slice(0, -1), last.totals]);
+}
+
+async function summaryOf(reading: Reading, site: Site, span: Span): Promise<Summary> {
+  const ask: Ask = (query) => runQuery(reading.history, querySource(site), query, { signal: reading.signal });
+  const { startDate, endDate } = span, isHourly = lengthOf(span) === 1;
+  const [{ totals, series }, previous] = await Promise.all([
+    ask({ startDate, endDate, interval: isHourly ? "hour" : "day", fromSums: !isHourly }),
+    previousOf(ask, span),
+  ]);
+  const points = isHourly
+    ? hourPoints(span, series).filter(({ isFuture }) => !isFuture)
+    : dayPoints(span, intervalsOf(span, { hasHours: false }).interval!);
+  const line = valuesAt(points, series, "visitors").filter((value) => value !== null);
+  return { totals, previous, line, isUnfinished: points.at(-1)?.isUnfinished ?? false };
+}
+
+/** The lines end together, whatever their sites' time zones. */
+function totalOf(all: Summary[]): Summary {
+  const length = Math.max(0, ...all.map(({ line }) => line.length));
+  const previous = all.flatMap(({ previous }) => previous ?? []);
+  // A site whose day has no hours would be missing from the line.
+  const isWhole = all.every(({ line, totals }) => line.length > 0 || !totals.visitors);
+  return {
+    totals: addUp(all.map(({ totals }) => totals)),
+    previous: previous.length === all.length ? addUp(previous) : undefined,
+    line: Array.from(
+      { length: isWhole ? length : 0 },
+      (_, place) => all.reduce((sum, { line }) => sum + (line.at(place - length) ?? 0), 0),
+    ),
+    isUnfinished: all.some(({ isUnfinished }) => isUnfinished),
+  };
+}
+
+async function inTurns<T, R>(items: T[], read: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (const group of inGroups(items, SITES_AT_ONCE)) results.push(...await Promise.all(group.map(read)));
+  return results;
+}
+
+export async function loadAllSites(reading: Reading, sites: Site[], period: Period): Promise<AllSites> {
+  const spans = await inTurns(sites, (site) => spanOf(reading, querySource(site), period));
+  // All time begins with the oldest site, so that the lines have the same points.
+  const [first = ""] = spans.map(({ startDate }) => startDate).sort();
+  const summaries = await inTurns(
+    spans.map((span, index) => ({ site: sites[index]!, span: span.isAllTime ? { ...span, startDate: first } : span })),
+    ({ site, span }) => summaryOf(reading, site, span),
+  );
+  return { sites: new Map(sites.map(({ id }, index) => [id, summaries[index]!])), total: totalOf(summaries) };
+}

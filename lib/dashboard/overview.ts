@@ -1,0 +1,104 @@
+// The first screen. Its totals, chart, lists, goals and funnel are the answer of one query, so they always agree.
+import { EVENT, NONE } from "../categories.ts";
+import type { Figures } from "../query/query.ts";
+import { type Release, releasesOf } from "../reports/releases.ts";
+import type { Funnel } from "../sites/site.ts";
+import { type Card, cardsOf } from "./cards.ts";
+import { customCategories, isConversion, isOfSite } from "./categories.ts";
+import { percentOf, type Row } from "./metrics.ts";
+import { listOf, type Question, ratesOf } from "./question.ts";
+import { intervalsOf } from "./timeline.ts";
+import { previousOf, seriesFor, type Traffic, trafficOf } from "./traffic.ts";
+import type { Reading, View } from "./view.ts";
+
+export const CARD_ROWS = 8;
+/** More than there are. */
+const ALL_COUNTRIES = 300;
+
+export interface Conversions {
+  /** The visitors that their rates are of. */
+  audience: number | null;
+  /** A row's value is its goal's name. */
+  goals: Row[];
+  /** At most one of these is shown. */
+  funnel?: Funnel & { reached: number[] };
+  custom?: string;
+}
+
+export interface Overview {
+  traffic: Traffic;
+  cards: Card[];
+  lists: Map<string, Row[]>;
+  conversions: Conversions;
+  /** By CID, where a card lists them. */
+  releases: Map<string, Release>;
+  /** Days on which some hits came while detail was off. */
+  partialDays: number;
+}
+
+/** The days of the first and last view of each release, in all the time that there is. */
+export async function datesOfReleases(reading: Reading, { board }: Question): Promise<Map<string, Release>> {
+  const releases = await releasesOf(reading, board.subjects[0]!);
+  return new Map(releases.map((release) => [release.cid, release]));
+}
+
+/** The funnel or the custom category that is shown beside the goals. */
+function besideGoals({ board, canFilter }: Question, view: View): { funnel?: Funnel; custom?: string } {
+  const custom = customCategories(board), funnels = canFilter ? board.funnels ?? [] : [];
+  if (view.custom !== undefined && custom.includes(view.custom)) return { custom: view.custom };
+  const funnel = funnels.find(({ name }) => name === view.funnel) ?? funnels[0];
+  return funnel ? { funnel } : { custom: custom[0] };
+}
+
+export async function loadOverview(reading: Reading, question: Question, view: View): Promise<Overview> {
+  const { board, span, coverage, canFilter } = question;
+  const intervals = intervalsOf(span, { hasHours: !coverage.hasSums, asked: view.interval });
+  const interval = seriesFor(intervals.interval);
+  const cards = cardsOf(question, view);
+  const goals = canFilter ? board.goals ?? [] : [];
+  const { funnel, custom } = besideGoals(question, view);
+  const categories = new Set([
+    ...cards.map(({ category }) => category),
+    // Its gateways tell whether a site is read through IPFS at all.
+    ...isOfSite(board) ? ["gateway", EVENT] : [],
+    ...custom === undefined ? [] : [custom],
+  ]);
+  // The row of those without a value takes no place in a card.
+  const breakdowns = [...categories].map((name) =>
+    listOf(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1)
+  );
+
+  const [answer, previous, releases] = await Promise.all([
+    question.ask({
+      interval,
+      breakdowns,
+      goals: goals.map(({ filters }) => filters),
+      funnels: funnel ? [funnel.steps] : [],
+    }),
+    previousOf(question, interval),
+    categories.has("cid") ? datesOfReleases(reading, question) : new Map(),
+  ]);
+  const { audience, rowsOf } = await ratesOf(question, answer, breakdowns);
+  const lists = new Map([...categories].map((category) => [category, rowsOf(category)]));
+  const isOnIpfs = !isOfSite(board) || view.tabs.ipfs || lists.get("gateway")?.some(({ value }) => value !== NONE);
+  const goalRow = (figures: Figures, index: number): Row => ({
+    ...figures,
+    // An event has the page of its view, and is no second time that the page was reached.
+    events: goals[index]!.filters.some(([category]) => isConversion(category)) ? figures.events : 0,
+    value: goals[index]!.name,
+    rate: percentOf(figures.visitors, audience),
+  });
+  return {
+    traffic: trafficOf(question, answer, { intervals, previous }),
+    cards: cards.filter(({ name }) => name !== "ipfs" || isOnIpfs),
+    lists,
+    conversions: {
+      audience,
+      goals: answer.goals.map(goalRow),
+      funnel: funnel && { ...funnel, reached: answer.funnels[0]!.map(({ visitors }) => visitors ?? 0) },
+      custom,
+    },
+    releases,
+    partialDays: answer.daysWithPartialDetail,
+  };
+}

@@ -1,0 +1,53 @@
+import type { QuerySource } from "../query/query.ts";
+import { MAX_RANGE_DAYS, resolveRange } from "../reports/range.ts";
+import { addDays, type Day, type DayRange } from "../util/calendar.ts";
+import { hourOf, hoursOf } from "../detail/hours.ts";
+import { currentDay } from "../util/today.ts";
+import type { Reading } from "./view.ts";
+
+export const DEFAULT_DAYS = 30;
+
+/** The days that were asked for: some that end today, or those between two dates. */
+export interface Period extends Partial<DayRange> {
+  days?: number | "all";
+}
+
+/** The days of a period, as of one moment. */
+export interface Span extends DayRange {
+  now: number;
+  today: Day;
+  /** For a span that ends today: the index of the hour under way. */
+  lastHour: number | undefined;
+  isAllTime: boolean;
+}
+
+async function firstDay({ history, signal }: Reading, { subjects }: QuerySource, today: Day): Promise<Day> {
+  let first = today;
+  for (const subject of subjects) {
+    signal?.throwIfAborted();
+    const range = { startDate: addDays(today, 1 - MAX_RANGE_DAYS), endDate: first };
+    for await (const { date } of history.days(subject, range, [])) {
+      first = date;
+      break;
+    }
+  }
+  return first;
+}
+
+/** The range of a period that needs no read. Days that have not come are left out, so that they compare with none. */
+export function rangeOf({ days, ...dates }: Period & { days?: number }, today: Day): DayRange {
+  if (days !== undefined) return { startDate: addDays(today, 1 - days), endDate: today };
+  const endDate = [dates.endDate ?? today, today].sort()[0]!;
+  const startDate = dates.startDate && [dates.startDate, endDate].sort()[0];
+  return resolveRange({ startDate, endDate }, { today, days: DEFAULT_DAYS });
+}
+
+export async function spanOf(reading: Reading, source: QuerySource, { days, ...dates }: Period): Promise<Span> {
+  const now = reading.clock();
+  const { day: today, timeZone } = currentDay(source, now);
+  const range = days === "all"
+    ? { startDate: await firstDay(reading, source, today), endDate: today }
+    : rangeOf({ days, ...dates }, today);
+  const lastHour = range.endDate === today ? hourOf(hoursOf(today, timeZone), now) : undefined;
+  return { ...range, now, today, lastHour, isAllTime: days === "all" };
+}

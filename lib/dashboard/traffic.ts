@@ -1,0 +1,60 @@
+// The headline figures and their chart.
+import type { Answer, Figures, Interval } from "../query/query.ts";
+import { previousRange } from "../reports/range.ts";
+import { type DayRange, lengthOf } from "../util/calendar.ts";
+import { type MetricName, METRICS } from "./metrics.ts";
+import type { Question } from "./question.ts";
+import { dayPoints, hourPoints, type Intervals, type Point } from "./timeline.ts";
+
+/** The period of the same length before a span. */
+export interface Previous extends DayRange, Pick<Answer, "totals" | "series"> {
+  days: Figures[];
+  /** Whether it is a whole day beside a part of one, so that a change between them would mean nothing. */
+  isLonger: boolean;
+}
+
+export interface Traffic extends Intervals, Pick<Answer, "totals" | "series"> {
+  points: Point[];
+  previous: Previous | undefined;
+  /** The headline figures that the days have. */
+  metrics: MetricName[];
+}
+
+/** The series that the points of an interval are added up from. */
+export const seriesFor = (interval: Interval | undefined): Interval => interval === "hour" ? "hour" : "day";
+
+/** Its last day counts up to the hour that today has reached. */
+export async function previousOf({ span, ask }: Question, interval: Interval): Promise<Previous | undefined> {
+  if (span.isAllTime) return undefined;
+  const range = previousRange(span), { lastHour } = span;
+  const [cut, hourly] = await Promise.all([
+    ask({ ...range, interval: "day", lastHour }),
+    // The chart also shows the hours that today still has ahead.
+    interval === "hour" ? ask({ ...range, interval }) : undefined,
+  ]);
+  const isLonger = lastHour !== undefined && lengthOf(span) === 1 && cut.daysWithoutDetail > 0;
+  return { ...range, totals: cut.totals, days: cut.series, series: (hourly ?? cut).series, isLonger };
+}
+
+function headlineOf({ audience, sum }: Question, totals: Figures): MetricName[] {
+  const wanted: MetricName[] = audience
+    ? ["visitors", "visits", totals.pageviews ? "views" : "events", ...sum ? ["sum" as const] : []]
+    : ["visitors", "visits", "views", "bounces", "duration"];
+  return wanted.filter((name) => name === "visitors" || name === "views" || totals.visits !== null);
+}
+
+export function trafficOf(
+  question: Question,
+  { totals, series }: Answer,
+  { intervals, previous }: { intervals: Intervals; previous: Previous | undefined },
+): Traffic {
+  const { span } = question, { interval } = intervals;
+  const points = interval === "hour" ? hourPoints(span, series) : dayPoints(span, interval ?? "day");
+  return { ...intervals, totals, series, points, previous, metrics: headlineOf(question, totals) };
+}
+
+/** How many points of a series have a metric's figures. A day with sums alone lacks most. */
+export function pointsWith(series: readonly Figures[], metric: MetricName): number {
+  const needed = metric === "bounces" || metric === "duration" ? "visits" : metric;
+  return series.filter((figures) => METRICS[needed].of(figures) !== null).length;
+}

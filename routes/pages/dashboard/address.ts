@@ -1,0 +1,129 @@
+// A view as the query of a page's address, and back. docs/dashboard.md lists the parameters.
+import * as v from "valibot";
+import { CARD_NAMES } from "../../../lib/dashboard/cards.ts";
+import { METRIC_NAMES } from "../../../lib/dashboard/metrics.ts";
+import { type Period, rangeOf } from "../../../lib/dashboard/period.ts";
+import { typedFilter, withAlternatives } from "../../../lib/dashboard/typed_filters.ts";
+import type { View } from "../../../lib/dashboard/view.ts";
+import { type Filter, INTERVALS, LIMITS, OPERATORS } from "../../../lib/query/query.ts";
+import { MAX_RANGE_DAYS } from "../../../lib/reports/range.ts";
+import { type Day, lengthOf } from "../../../lib/util/calendar.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import { cleanText, formatCount } from "../../../lib/util/text.ts";
+import { validate } from "../../http/route.ts";
+import { filter } from "../../query_schemas.ts";
+import { choice, rangeFields, wholeNumber } from "../../schemas.ts";
+
+export const PLAIN_VIEW: View = { period: {}, filters: [], tabs: {} };
+
+/** A filter's parameter is named like `is.country` or `visit.is.event`, and stands once for each of its values. */
+const FILTER_NAME = new RegExp(`^(visit\\.)?(${OPERATORS.join("|")})\\.(.+)$`, "s");
+
+const text = v.optional(v.pipe(v.string(), v.transform((text) => cleanText(text, 256) || undefined)));
+
+const periodFields = v.object({
+  ...rangeFields,
+  days: v.optional(v.lazy((days) => days === "all" ? v.literal("all") : wholeNumber(1, MAX_RANGE_DAYS))),
+});
+
+const viewFields = v.object({
+  goal: text,
+  metric: v.optional(choice(...METRIC_NAMES)),
+  interval: v.optional(choice(...INTERVALS)),
+  custom: text,
+  funnel: text,
+  sum: text,
+  view: v.optional(choice("live")),
+  category: text,
+  search: text,
+  sort: v.optional(choice("value", ...METRIC_NAMES)),
+  order: v.optional(choice("reversed")),
+  page: v.optional(wholeNumber(1, LIMITS.rows)),
+});
+
+const filled = (parameters: URLSearchParams): Record<string, string> =>
+  Object.fromEntries([...parameters].filter(([, value]) => value !== ""));
+
+/** A refusal calls the dates what their fields are called. */
+export function readPeriod(parameters: URLSearchParams, today: Day): Period {
+  const labels: Record<string, string> = { startDate: "From", endDate: "To" };
+  const { days, startDate, endDate } = validate(periodFields, filled(parameters), (name) => labels[name] ?? name);
+  if (days !== undefined) return { days };
+  if (startDate && endDate && startDate > endDate) throw new Problem(400, "From is after To.");
+  if (startDate && startDate > today) throw new Problem(400, "From is a day that has not come yet.");
+  if (startDate && lengthOf({ startDate, endDate: rangeOf({ endDate }, today).endDate }) > MAX_RANGE_DAYS) {
+    throw new Problem(400, `From and To can span at most ${formatCount(MAX_RANGE_DAYS)} days.`);
+  }
+  return { startDate, endDate };
+}
+
+const filterList = v.pipe(v.array(filter), v.maxLength(LIMITS.filters, `can be at most ${LIMITS.filters}`));
+
+export function checkFilters(filters: readonly unknown[]): Filter[] {
+  return validate(filterList, filters, (path) => path === "" ? "The filters" : "A filter");
+}
+
+export function readFilters(parameters: URLSearchParams): Filter[] {
+  return checkFilters([...new Set(parameters.keys())].flatMap((name) => {
+    const [, scope, operator, category] = FILTER_NAME.exec(name) ?? [];
+    return category ? [[category, operator, parameters.getAll(name), ...scope ? ["visit"] : []]] : [];
+  }));
+}
+
+const typedFields = v.object({ by: v.string(), op: choice(...OPERATORS), value: v.optional(v.string(), "") });
+
+/** `filters` with the one that the filter form has sent, or undefined if it has sent none. */
+export function withTypedFilter(parameters: URLSearchParams, filters: readonly Filter[]): Filter[] | undefined {
+  if (!parameters.has("by")) return undefined;
+  const { by, op, value } = validate(typedFields, filled(parameters));
+  return checkFilters(withAlternatives(filters, typedFilter(by, op, value)));
+}
+
+/** All but its period, which has a message of its own. */
+export function readView(parameters: URLSearchParams): View {
+  const given = filled(parameters);
+  const { view, category, search, sort, order, page, ...chosen } = validate(viewFields, given);
+  const table = { search, sort, page, isReversed: order !== undefined, hidden: parameters.getAll("hide") };
+  return {
+    ...PLAIN_VIEW,
+    ...chosen,
+    filters: readFilters(parameters),
+    tabs: Object.fromEntries(CARD_NAMES.map((name) => [name, given[name]])),
+    isLive: view === "live",
+    table: category === undefined ? undefined : { category, ...table },
+  };
+}
+
+export function parametersOf({ period, filters, tabs, table, isLive, ...chosen }: View): [string, string][] {
+  const { isReversed, hidden = [], ...ofTable } = table ?? {};
+  const single = {
+    ...chosen,
+    ...tabs,
+    ...ofTable,
+    order: isReversed ? "reversed" : undefined,
+    view: isLive ? "live" : undefined,
+  };
+  const all = [
+    ...Object.entries(period),
+    ...filters.flatMap(([category, operator, values, scope]) =>
+      values.map((value) => [`${scope ? "visit." : ""}${operator}.${category}`, value])
+    ),
+    ...Object.entries(single),
+    ...hidden.map((value) => ["hide", value]),
+  ];
+  return all.filter(([, value]) => value !== undefined).map(([name, value]) => [`${name}`, `${value}`]);
+}
+
+/** The view that a page shows, and the way from it to others. */
+export interface Address {
+  view: View;
+  /** The parameters of the view after `change`. */
+  parameters(change: Partial<View>): [string, string][];
+  href(change: Partial<View>): string;
+}
+
+/** `kept` are parameters that every link carries on. */
+export function addressOf(view: View, kept: [string, string][] = []): Address {
+  const parameters: Address["parameters"] = (change) => [...parametersOf({ ...view, ...change }), ...kept];
+  return { view, parameters, href: (change) => `?${new URLSearchParams(parameters(change))}` };
+}

@@ -1,0 +1,102 @@
+// The one dashboard, for CIDs, names and sites.
+import type { JSX } from "preact";
+import { csvName, dashboardCsv } from "../../../lib/dashboard/csv.ts";
+import { loadOverview } from "../../../lib/dashboard/overview.ts";
+import { questionOf } from "../../../lib/dashboard/question.ts";
+import { loadTable } from "../../../lib/dashboard/table.ts";
+import type { Board, Reading, View } from "../../../lib/dashboard/view.ts";
+import { readLive } from "../../../lib/query/live.ts";
+import { sumTotals } from "../../../lib/subject.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import { todayOf } from "../../../lib/util/today.ts";
+import type { Call } from "../../http/call.ts";
+import { inTurn } from "../../http/reads.ts";
+import { respond } from "../../http/respond.ts";
+import { page, redirect } from "../page.tsx";
+import { Dashboard, type DashboardProps, type Frame, Refusal } from "../views/dashboard/frame.tsx";
+import { LiveView } from "../views/dashboard/live.tsx";
+import { FirstSteps, OverviewPage } from "../views/dashboard/overview.tsx";
+import { TablePage } from "../views/dashboard/table.tsx";
+import type { Nav } from "../views/layout.tsx";
+import { addressOf, PLAIN_VIEW, readPeriod, readView, withTypedFilter } from "./address.ts";
+
+export interface Asked {
+  board: Board;
+  frame: Frame;
+  nav?: Nav;
+  /** Parameters that every link carries on. */
+  kept?: [string, string][];
+}
+
+/** What `read` gives, or else why it refused. */
+export function attempt<T>(read: () => T): { value?: T; problem?: Problem } {
+  try {
+    return { value: read() };
+  } catch (problem) {
+    if (problem instanceof Problem) return { problem };
+    throw problem;
+  }
+}
+
+async function csvResponse(reading: Reading, { board, frame }: Asked, view: View): Promise<Response> {
+  const question = await questionOf(reading, board, view);
+  const name = csvName(question, view, frame.title);
+  const disposition = `attachment; filename="${name.replace(/[^!-~]/g, "_")}"; filename*=UTF-8''${encodeURI(name)}`;
+  return respond(await dashboardCsv(question, view), "text/csv; charset=utf-8", {
+    headers: { "content-disposition": disposition },
+  });
+}
+
+type Content = Pick<DashboardProps, "question" | "visitorsNow" | "isNew"> & { children: JSX.Element };
+
+async function contentOf(reading: Reading, { board, frame }: Asked, view: View): Promise<Content> {
+  const { history, store, clock, signal } = reading, { table, isLive } = view;
+  const [question, lifetimes, live] = await Promise.all([
+    questionOf(reading, board, view),
+    Promise.all(board.subjects.map((subject) => store.totals.read(subject))),
+    isLive || board.keepsDetail && !board.hidesDetail ? readLive(history, board, { now: clock(), signal }) : undefined,
+  ]);
+  const common = { question, visitorsNow: live?.visitors };
+  if (isLive && live) return { ...common, children: <LiveView live={live} question={question} /> };
+  if (table) {
+    const loaded = await loadTable(reading, question, { ...view, table });
+    return { ...common, children: <TablePage {...{ question, frame }} table={loaded} asked={table} /> };
+  }
+  const overview = await loadOverview(reading, question, view), lifetime = sumTotals(lifetimes);
+  const { pageviews, events } = overview.traffic.totals;
+  if (lifetime.pageviews === 0 && !pageviews && !events && !overview.lists.get("event")?.length) {
+    return { isNew: true, children: <FirstSteps frame={frame} /> };
+  }
+  return { ...common, children: <OverviewPage {...{ question, frame, overview, lifetime }} /> };
+}
+
+/** What the reader got wrong is said on the dashboard itself, beside the controls that mend it. */
+export async function dashboardPage(call: Call, asked: Asked): Promise<Response> {
+  const { board, frame, nav, kept } = asked, { searchParams } = call.url;
+  const today = todayOf(board, call.service.clock());
+  const period = attempt(() => readPeriod(searchParams, today)), read = attempt(() => readView(searchParams));
+  const view = { ...read.value ?? PLAIN_VIEW, period: period.value ?? {} };
+  const address = addressOf(view, kept);
+  const added = attempt(() => withTypedFilter(searchParams, view.filters));
+  if (added.value) return redirect(address.href({ filters: added.value }));
+
+  const typed = Object.fromEntries(searchParams), mistake = period.problem ?? added.problem;
+  const forms = { range: { problem: period.problem, typed }, filter: { problem: added.problem, typed } };
+  const show = (content: Content, problem = mistake): Response =>
+    page(<Dashboard {...{ frame, board, address, today, forms, problem }} {...content} />, {
+      title: frame.title,
+      nav,
+      problem,
+    });
+  try {
+    if (read.problem) throw read.problem;
+    return await inTurn(call, async (signal) => {
+      const reading = { ...call.service, signal };
+      if (typed.format === "csv" && !mistake) return await csvResponse(reading, asked, view);
+      return show(await contentOf(reading, asked, view));
+    });
+  } catch (problem) {
+    if (!(problem instanceof Problem) || problem.status >= 500) throw problem;
+    return show({ children: <Refusal problem={problem} /> }, problem);
+  }
+}

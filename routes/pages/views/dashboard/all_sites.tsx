@@ -1,0 +1,116 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { AllSites, Summary } from "../../../../lib/dashboard/all_sites.ts";
+import { type MetricName, METRICS } from "../../../../lib/dashboard/metrics.ts";
+import { effectiveRole } from "../../../../lib/sites/access.ts";
+import { sitePath } from "../../../../lib/sites/paths.ts";
+import type { Site } from "../../../../lib/sites/site.ts";
+import type { Day } from "../../../../lib/util/calendar.ts";
+import type { Problem } from "../../../../lib/util/problem.ts";
+import { formatCount } from "../../../../lib/util/text.ts";
+import type { Address } from "../../dashboard/address.ts";
+import type { FormState } from "../../form.ts";
+import { Outcome, RowAction } from "../controls.tsx";
+import { Change } from "./change.tsx";
+import { Sparkline } from "./chart.tsx";
+import { Root } from "./frame.tsx";
+import { Here } from "./links.tsx";
+import { RangePicker } from "./range.tsx";
+import { useSamePeriod } from "./switchers.tsx";
+import { Tile } from "./traffic.tsx";
+
+export interface AllSitesProps {
+  sites: Site[];
+  userId: string;
+  today: Day;
+  address: Address;
+  /** Of the range. */
+  form: FormState;
+  figures?: AllSites;
+  /** Why there are no figures. */
+  failure?: Problem;
+}
+
+const REFRESH_SECONDS = 60;
+const SHOWN: MetricName[] = ["visitors", "views"];
+
+function Figures({ totals, previous, line, isUnfinished }: Summary): JSX.Element {
+  return (
+    <div class="summary">
+      <ul class="tiles">
+        {SHOWN.map((name) => (
+          <li key={name} data-metric={name}>
+            <div>
+              <Tile label={METRICS[name].label} figure={formatCount(METRICS[name].of(totals) ?? 0)}>
+                {previous && <Change name={name} now={totals} before={previous} />}
+              </Tile>
+            </div>
+          </li>
+        ))}
+      </ul>
+      <Sparkline values={line} isUnfinished={isUnfinished} />
+    </div>
+  );
+}
+
+function SiteCard({ site, userId, summary }: { site: Site; userId: string; summary?: Summary }): JSX.Element {
+  const role = effectiveRole(site, userId);
+  return (
+    <li class="card site" data-site={site.id}>
+      <header>
+        <h2>
+          <a href={sitePath(site.id) + useSamePeriod()}>
+            <bdi>{site.name}</bdi>
+          </a>
+        </h2>
+        <small>{role}{site.public && " · public"}</small>
+        {role !== "owner" && <RowAction action="/profile/leave" label="Leave" of={site.name} value={site.id} />}
+      </header>
+      {summary && <Figures {...summary} />}
+    </li>
+  );
+}
+
+interface Props extends AllSitesProps {
+  about: string | undefined;
+  /** What a form has just answered. While it shows, the page does not update by itself. */
+  children?: ComponentChildren;
+}
+
+export function AllSitesPage(
+  { sites, userId, today, address, form, figures, failure, about, children }: Props,
+): JSX.Element {
+  const visitorsOf = ({ id }: Site): number => figures?.sites.get(id)?.totals.visitors ?? 0;
+  return (
+    <Here.Provider value={address}>
+      <Root page="sites" refresh={children || form.problem ? undefined : REFRESH_SECONDS}>
+        <div class="title">
+          <div>
+            <h1>Your sites</h1>
+            <p class="about">{about}</p>
+          </div>
+          {sites.length > 0 && (
+            <div class="toolbar">
+              <RangePicker today={today} form={form} />
+            </div>
+          )}
+        </div>
+        <div class="notices">
+          {children}
+          <Outcome problem={failure} />
+        </div>
+        {sites.length === 0 && <p>You have no site yet.</p>}
+        {sites.length > 1 && figures && (
+          <section id="total" class="card site total">
+            <h2>All {sites.length} sites</h2>
+            <Figures {...figures.total} />
+          </section>
+        )}
+        <ul class="sites">
+          {sites.toSorted((a, b) => visitorsOf(b) - visitorsOf(a)).map((site) => (
+            <SiteCard key={site.id} site={site} userId={userId} summary={figures?.sites.get(site.id)} />
+          ))}
+        </ul>
+      </Root>
+    </Here.Provider>
+  );
+}

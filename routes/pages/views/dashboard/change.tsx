@@ -1,0 +1,25 @@
+import type { JSX } from "preact";
+import { type Metric, type MetricName, METRICS } from "../../../../lib/dashboard/metrics.ts";
+import type { Figures } from "../../../../lib/query/query.ts";
+import { percentChange } from "../../../../lib/reports/range.ts";
+
+function changeText({ unit }: Metric, now: number, before: number): string | undefined {
+  // A percentage of nothing or of a loss says nothing.
+  if (unit === undefined) return before > 0 ? percentChange(now, before) : undefined;
+  const points = Math.round(now) - Math.round(before);
+  return `${points > 0 ? "+" : points < 0 ? "−" : ""}${Math.abs(points)} pt`;
+}
+
+/** How a figure has changed since the period before, and from what. */
+export function Change({ name, now, before }: { name: MetricName; now: Figures; before: Figures }): JSX.Element {
+  const metric = METRICS[name], [value, former] = [metric.of(now), metric.of(before)];
+  if (!former && (former === null || !metric.unit)) return <>none before</>;
+  const text = value === null ? undefined : changeText(metric, value, former);
+  if (!text) return <>{metric.format(former)} before</>;
+  const look = /^[+−]/.test(text) ? text.startsWith("−") === (metric.lessIsBetter ?? false) ? "up" : "down" : undefined;
+  return (
+    <>
+      <b class={look}>{text}</b> from {metric.format(former)}
+    </>
+  );
+}

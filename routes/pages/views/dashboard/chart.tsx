@@ -1,0 +1,169 @@
+// A chart is SVG, and below it a table of the same numbers. The script reads its tooltips from that table.
+import type { ComponentChildren, JSX } from "preact";
+import { type MetricName, METRICS } from "../../../../lib/dashboard/metrics.ts";
+import type { View } from "../../../../lib/dashboard/view.ts";
+import { ViewLink } from "./links.tsx";
+import { pathsOf, type Scale, scaleOf, xOf } from "./scale.ts";
+
+export interface Mark {
+  label: string;
+  /** For the axis. */
+  short: string;
+  /** Where a click on it leads. */
+  to?: Partial<View>;
+  isUnfinished?: boolean;
+}
+
+export interface Line {
+  label: string;
+  /** The class that gives it its colour. */
+  color: string;
+  values: (number | null)[];
+  /** For a line of other days than the marks': what each of its points is of. */
+  dates?: (string | undefined)[];
+}
+
+interface Props {
+  title: string;
+  metric: MetricName;
+  /** What one mark is: "Day". */
+  unit: string;
+  marks: Mark[];
+  lines: Line[];
+  /** `area` fills below the first line. */
+  look?: "area" | "bars";
+  /** Goes below the chart. */
+  children?: ComponentChildren;
+}
+
+const MOST_LABELS = 8;
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+
+interface StrokeProps {
+  values: readonly (number | null)[];
+  scale: Scale;
+  isUnfinished(index: number): boolean;
+  color: string;
+  isFilled: boolean;
+}
+
+function Stroke({ values, scale, isUnfinished, color, isFilled }: StrokeProps): JSX.Element {
+  const { area, ...strokes } = pathsOf(values, scale, isUnfinished);
+  return (
+    <svg class={`stroke ${color}`} viewBox="0 0 100 100" preserveAspectRatio="none">
+      {isFilled && <path class="area" d={area} />}
+      {Object.entries(strokes).map(([look, path]) => path && <path key={look} class={look} d={path} />)}
+    </svg>
+  );
+}
+
+/** A line alone, with no axes. */
+export function Sparkline({ values, isUnfinished }: { values: number[]; isUnfinished: boolean }): JSX.Element {
+  const most = Math.max(1, ...values);
+  const scale = { ticks: [], y: (value: number): number => Math.round(100 - 100 * value / most) };
+  const isLast = (index: number): boolean => isUnfinished && index === values.length - 1;
+  return (
+    <svg class="sparkline" aria-hidden="true">
+      <Stroke values={values} scale={scale} isUnfinished={isLast} color="line0" isFilled />
+    </svg>
+  );
+}
+
+function Bars({ marks, lines: [line], scale }: Props & { scale: Scale }): JSX.Element {
+  const width = 70 / marks.length;
+  return (
+    <g class={`bars ${line?.color}`}>
+      {line?.values.map((value, index) => (
+        <rect
+          key={index}
+          class={marks[index]?.isUnfinished ? "unfinished" : undefined}
+          x={`${(xOf(index, marks.length) - width / 2).toFixed(2)}%`}
+          y={`${scale.y(value ?? 0)}%`}
+          width={`${width.toFixed(2)}%`}
+          height={`${100 - scale.y(value ?? 0)}%`}
+          rx="2"
+        />
+      ))}
+    </g>
+  );
+}
+
+function Axes({ marks, metric, scale }: Props & { scale: Scale }): JSX.Element {
+  const format = metric === "duration" || metric === "bounces" ? METRICS[metric].format : compact.format;
+  const step = Math.ceil(marks.length / MOST_LABELS);
+  return (
+    <g class="axes">
+      {scale.ticks.map((tick) => (
+        <g key={tick}>
+          <line x2="100%" y1={`${scale.y(tick)}%`} y2={`${scale.y(tick)}%`} />
+          <text class="y" y={`${scale.y(tick)}%`} x="-10">{format(tick)}</text>
+        </g>
+      ))}
+      {marks.map(({ short }, index) => {
+        const x = xOf(index, marks.length), look = `${index % (2 * step) ? "minor" : ""} ${x > 95 ? "last" : ""}`;
+        return index % step === 0 && <text key={index} class={look} x={`${x}%`} y="100%" dy="20">{short}</text>;
+      })}
+    </g>
+  );
+}
+
+function Numbers({ title, unit, metric, marks, lines, scale }: Props & { scale: Scale }): JSX.Element {
+  return (
+    <details id="numbers" class="numbers">
+      <summary>{unit} by {unit.toLowerCase()}</summary>
+      <div class="scroll" tabindex={0} role="group" aria-label={title}>
+        <table>
+          <thead>
+            <tr>
+              <th scope="col">{unit}</th>
+              {lines.map(({ label, color }) => (
+                <th key={color} scope="col" data-color={color}>
+                  <bdi>{label}</bdi>
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {marks.map(({ label, to }, index) => (
+              <tr key={index}>
+                <th scope="row">{to ? <ViewLink to={to}>{label}</ViewLink> : label}</th>
+                {lines.map(({ color, values, dates }) => {
+                  const value = values[index] ?? null;
+                  if (value === null) return <td key={color}>–</td>;
+                  return (
+                    <td key={color} data-y={scale.y(value)} title={dates?.[index]}>{METRICS[metric].format(value)}</td>
+                  );
+                })}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </details>
+  );
+}
+
+export function Chart(props: Props): JSX.Element {
+  const { title, metric, marks, lines, look, children } = props;
+  const scale = scaleOf(lines.flatMap(({ values }) => values), { isSeconds: metric === "duration" });
+  return (
+    <div id="chart" class="chart">
+      <div class="plot" role="img" tabindex={0} aria-label={`${title}. The table below has the same numbers.`}>
+        <svg>
+          <Axes {...props} scale={scale} />
+          {look === "bars" ? <Bars {...props} scale={scale} /> : lines.toReversed().map((line) => (
+            <Stroke
+              key={line.color}
+              {...line}
+              scale={scale}
+              isUnfinished={(index) => !line.dates && marks[index]?.isUnfinished === true}
+              isFilled={look === "area" && line === lines[0]}
+            />
+          ))}
+        </svg>
+      </div>
+      {children}
+      <Numbers {...props} scale={scale} />
+    </div>
+  );
+}

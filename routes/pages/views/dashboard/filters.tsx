@@ -1,0 +1,155 @@
+import type { ComponentChildren, JSX } from "preact";
+import { categoryName, valueName } from "../../../../lib/dashboard/categories.ts";
+import { narrowedTo, withAlternatives } from "../../../../lib/dashboard/typed_filters.ts";
+import type { View } from "../../../../lib/dashboard/view.ts";
+import { isOfVisit } from "../../../../lib/detail/block.ts";
+import { type Filter, type Operator, OPERATORS } from "../../../../lib/query/query.ts";
+import { parametersOf, PLAIN_VIEW } from "../../dashboard/address.ts";
+import type { FormState } from "../../form.ts";
+import { Outcome } from "../controls.tsx";
+import { Menu, OVERVIEW, useAddress, ViewFields, ViewLink } from "./links.tsx";
+
+const WORDS: Record<Operator, string> = { is: "is", not: "is not", starts: "starts with", has: "contains" };
+
+const valuesText = ([category, , values]: Filter): string =>
+  values.map((value) => valueName(category, value)).join(" or ");
+
+/** Such as "Country is Germany or France". */
+export const filterText = (filter: Filter): string =>
+  `${categoryName(filter[0])} ${WORDS[filter[1]]} ${valuesText(filter)}`;
+
+/** Where a click on a row leads. */
+export const filteredBy = ({ filters }: View, category: string, value: string): Partial<View> => ({
+  ...OVERVIEW,
+  filters: narrowedTo(filters, [category, "is", [value]]),
+});
+
+interface ConditionProps {
+  /** Tells the fields of one condition from those of the next: in their names, and to a screen reader. */
+  suffix?: string;
+  of: string;
+  categories: readonly string[];
+  typed: FormState["typed"];
+  operator?: Operator;
+  list?: string;
+  isRequired?: boolean;
+}
+
+/** The fields of one filter. */
+export function Condition(
+  { suffix = "", of, categories, typed, operator = "is", list, isRequired }: ConditionProps,
+): JSX.Element {
+  const [by, op = operator, value] = ["by", "op", "value"].map((name) => typed?.[name + suffix]);
+  return (
+    <div class="condition">
+      <select name={`by${suffix}`} aria-label={`${of}: category`}>
+        {[...new Set([...categories, by ?? []].flat())].map((category) => (
+          <option key={category} value={category} selected={category === by}>{categoryName(category)}</option>
+        ))}
+      </select>
+      <select name={`op${suffix}`} aria-label={`${of}: operator`}>
+        {OPERATORS.map((each) => <option key={each} value={each} selected={each === op}>{WORDS[each]}</option>)}
+      </select>
+      <input
+        type="text"
+        name={`value${suffix}`}
+        value={value}
+        list={list}
+        required={isRequired}
+        aria-label={`${of}: value`}
+        autocomplete="off"
+        autocapitalize="none"
+      />
+    </div>
+  );
+}
+
+export function FilterMenu({ categories, form }: { categories: string[]; form: FormState }): JSX.Element {
+  return (
+    <Menu id="filter" look="button" label="Filter" isOpen={form.problem !== undefined}>
+      <form class="form">
+        <Condition of="Filter" categories={categories} typed={form.typed} operator="has" isRequired />
+        <small>Put | between alternatives. A click on any row filters too.</small>
+        <Outcome problem={form.problem} />
+        <ViewFields to={{}} />
+        <button type="submit" class="primary">Add filter</button>
+      </form>
+    </Menu>
+  );
+}
+
+function Chip(
+  { text, without, children }: { text: string; without: Partial<View>; children: ComponentChildren },
+): JSX.Element {
+  return (
+    <li class="chip">
+      {children}
+      <ViewLink to={without} class="remove" label={`Remove: ${text}`}>×</ViewLink>
+    </li>
+  );
+}
+
+function FilterChip({ filter }: { filter: Filter }): JSX.Element {
+  const [category, operator, values, scope] = filter, text = filterText(filter);
+  const others = useAddress().view.filters.filter((other) => other !== filter);
+  const instead = (changed: Filter): Partial<View> => ({ filters: withAlternatives(others, changed) });
+  const opposite = operator === "is" ? "not" : operator === "not" ? "is" : undefined;
+  return (
+    <Chip text={text} without={{ filters: others }}>
+      <bdi>{categoryName(category)}</bdi>
+      {opposite
+        ? (
+          <ViewLink
+            to={instead([category, opposite, values])}
+            class="switch"
+            label={`${text}. Change to: ${WORDS[opposite]}`}
+            title={`Change to: ${WORDS[opposite]}`}
+          >
+            {WORDS[operator]}
+          </ViewLink>
+        )
+        : <span>{WORDS[operator]}</span>}
+      <b title={valuesText(filter)}>
+        <bdi>{valuesText(filter)}</bdi>
+      </b>
+      {!isOfVisit(category) && (operator !== "not" || scope) && (
+        <ViewLink
+          to={instead(scope ? [category, operator, values] : [category, operator, values, "visit"])}
+          class="switch"
+          title={scope ? "Count these hits alone" : "Count all that happened in their visits"}
+        >
+          {scope ? "whole visits" : "these hits"}
+        </ViewLink>
+      )}
+    </Chip>
+  );
+}
+
+/** `goalsPath` is for those who may save the filters as a goal. */
+export function Chips({ goalsPath }: { goalsPath: string | undefined }): JSX.Element | null {
+  const { filters, goal } = useAddress().view;
+  if (filters.length === 0 && goal === undefined) return null;
+  return (
+    <ul id="chips" class="chips" aria-label="Filters">
+      {filters.map((filter) => <FilterChip key={filter.join()} filter={filter} />)}
+      {goal !== undefined && (
+        <Chip text={`Goal is ${goal}`} without={{ goal: undefined }}>
+          <span>Goal is</span>
+          <b>
+            <bdi>{goal}</bdi>
+          </b>
+        </Chip>
+      )}
+      <li>
+        <ViewLink to={{ filters: [], goal: undefined }}>Clear</ViewLink>
+      </li>
+      {goalsPath && filters.length > 0 && (
+        <li>
+          <a href={`${goalsPath}?${new URLSearchParams(parametersOf({ ...PLAIN_VIEW, filters }))}#goal`}>
+            Save as a goal
+          </a>
+        </li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,155 @@
+// What stands around every page of a dashboard: its title, its controls and its footer.
+import type { ComponentChildren, JSX } from "preact";
+import { categoriesOf } from "../../../../lib/dashboard/categories.ts";
+import type { Question } from "../../../../lib/dashboard/question.ts";
+import type { Board } from "../../../../lib/dashboard/view.ts";
+import type { Day } from "../../../../lib/util/calendar.ts";
+import type { Problem } from "../../../../lib/util/problem.ts";
+import { countOf } from "../../../../lib/util/text.ts";
+import { type Address, PLAIN_VIEW } from "../../dashboard/address.ts";
+import type { FormState } from "../../form.ts";
+import { Badge, type BadgeProps } from "../badge.tsx";
+import { Outcome } from "../controls.tsx";
+import { Chips, FilterMenu } from "./filters.tsx";
+import { Here, OVERVIEW, useAddress, ViewLink } from "./links.tsx";
+import { RangePicker } from "./range.tsx";
+
+/** What differs between the dashboards of CIDs, a name and a site. */
+export interface Frame {
+  title: string;
+  /** The menu beside the title, and the line below it. */
+  switcher?: ComponentChildren;
+  about?: ComponentChildren;
+  /** How to get the first view. */
+  firstSteps: ComponentChildren;
+  /** Cards that go above the figures. */
+  notices?: ComponentChildren;
+  footer?: ComponentChildren;
+  badge?: BadgeProps;
+  /** For an admin: the path that the site's other pages are below. */
+  adminPath?: string;
+  isShared?: boolean;
+}
+
+export interface DashboardProps {
+  frame: Frame;
+  board: Board;
+  address: Address;
+  today: Day;
+  forms: Record<"range" | "filter", FormState>;
+  problem: Problem | undefined;
+  /** Undefined if it was refused, or if there has been no view yet. */
+  question?: Question;
+  visitorsNow?: number;
+  isNew?: boolean;
+  children: ComponentChildren;
+}
+
+/** The seconds between two updates. Days that are over change only through an import or an erasure. */
+const REFRESH = { today: 5, past: 60 };
+
+interface RootProps {
+  /** The script scrolls to the top when this changes. */
+  page: string;
+  refresh?: number;
+  isShared?: boolean;
+  children: ComponentChildren;
+}
+
+/** The part of the page that the script swaps as a whole. */
+export function Root({ page, refresh, isShared, children }: RootProps): JSX.Element {
+  return (
+    <>
+      <div id="dashboard" data-page={page} data-refresh={refresh} data-shared={isShared || undefined} tabindex={-1}>
+        <div id="stale" role="alert" />
+        {children}
+      </div>
+      <script defer src="/assets/morph.js" />
+    </>
+  );
+}
+
+function Toolbar({ board, today, forms, question }: DashboardProps): JSX.Element {
+  const { href } = useAddress();
+  return (
+    <div class="toolbar">
+      <RangePicker today={today} span={question?.span} form={forms.range} />
+      {question?.canFilter && <FilterMenu categories={categoriesOf(board)} form={forms.filter} />}
+      {question && <a class="button" href={`${href({})}&format=csv`} download aria-label="Download CSV">CSV</a>}
+    </div>
+  );
+}
+
+function Footer({ frame, board }: DashboardProps): JSX.Element {
+  return (
+    <footer>
+      {frame.footer}
+      {frame.badge && (
+        <details id="badge">
+          <summary>Show the count with a badge</summary>
+          <Badge {...frame.badge} />
+        </details>
+      )}
+      <p>
+        Days end at midnight, {board.timeZone.replaceAll("_", " ")}. A visitor counts once a day.{" "}
+        {board.categories.includes("country") && <a href="https://db-ip.com/" target="_top">IP Geolocation by DB-IP</a>}
+      </p>
+    </footer>
+  );
+}
+
+export function Dashboard(props: DashboardProps): JSX.Element {
+  const { frame, address, today, question, visitorsNow, problem, isNew, children } = props;
+  const { table, isLive } = address.view;
+  const refresh = question && question.span.endDate < today && !isLive ? REFRESH.past : REFRESH.today;
+  return (
+    <Here.Provider value={address}>
+      <Root
+        page={isLive ? "live" : table ? "table" : "overview"}
+        refresh={!problem || problem.retryAfter ? refresh : undefined}
+        isShared={frame.isShared}
+      >
+        <div class="title">
+          <div>
+            <div class="name">
+              <h1>
+                <bdi>{frame.title}</bdi>
+              </h1>
+              {frame.switcher}
+            </div>
+            <div class="about">
+              {visitorsNow !== undefined && (
+                <ViewLink to={{ ...OVERVIEW, isLive: true }} class={visitorsNow > 0 ? "now busy" : "now"}>
+                  {countOf(visitorsNow, "visitor")} now
+                </ViewLink>
+              )}
+              {frame.about}
+            </div>
+          </div>
+          {!isNew && !isLive && <Toolbar {...props} />}
+        </div>
+        {!isLive && <Chips goalsPath={frame.adminPath && `${frame.adminPath}/goals`} />}
+        <div id="notices" class="notices">{frame.notices}</div>
+        {children}
+        <Footer {...props} />
+      </Root>
+    </Here.Provider>
+  );
+}
+
+export function Refusal({ problem }: { problem: Problem }): JSX.Element {
+  const { view: { period }, href } = useAddress();
+  const plain = { ...PLAIN_VIEW, ...OVERVIEW, period, goal: undefined };
+  return (
+    <section class="card empty">
+      <h2>This cannot be shown</h2>
+      <Outcome problem={problem} />
+      <a class="button" href={href(plain)}>Show the whole dashboard</a>
+    </section>
+  );
+}
+
+/** The way back from the live view and from a table. */
+export function Back(): JSX.Element {
+  return <ViewLink to={OVERVIEW} class="back">Overview</ViewLink>;
+}

@@ -1,0 +1,41 @@
+import type { JSX } from "preact";
+import { isOfSite } from "../../../../lib/dashboard/categories.ts";
+import type { Totals } from "../../../../lib/subject.ts";
+import { type CardProps, ListCard } from "./cards.tsx";
+import { ConversionsCard, StepsCard } from "./conversions.tsx";
+import { CoverageNote } from "./coverage.tsx";
+import type { Frame } from "./frame.tsx";
+import { TrafficPanel } from "./traffic.tsx";
+
+export function FirstSteps({ frame }: { frame: Frame }): JSX.Element {
+  return (
+    <section id="first-steps" class="card first">
+      <h2 class="now">No views yet</h2>
+      {frame.firstSteps}
+    </section>
+  );
+}
+
+export function OverviewPage(
+  { frame, lifetime, ...props }: CardProps & { frame: Frame; lifetime: Totals },
+): JSX.Element {
+  const { question, overview } = props, goalsPath = frame.adminPath && `${frame.adminPath}/goals`;
+  const hasRows = [...overview.lists.values()].some((rows) => rows.length > 0);
+  return (
+    <>
+      <CoverageNote question={question} frame={frame} partialDays={overview.partialDays} />
+      <TrafficPanel {...props} lifetime={lifetime} />
+      {hasRows && (
+        <div id="cards" class="cards">
+          {overview.cards.map((card) => <ListCard key={card.name} {...props} card={card} />)}
+          {isOfSite(question.board) && (
+            <>
+              <ConversionsCard {...props} goalsPath={goalsPath} />
+              <StepsCard {...props} goalsPath={goalsPath} />
+            </>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

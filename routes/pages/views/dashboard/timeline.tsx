@@ -1,0 +1,46 @@
+// How the points of a chart over time are named, and the choice of their length.
+import type { JSX } from "preact";
+import type { Question } from "../../../../lib/dashboard/question.ts";
+import type { Intervals, Point } from "../../../../lib/dashboard/timeline.ts";
+import type { Interval } from "../../../../lib/query/query.ts";
+import { addDays, lengthOf } from "../../../../lib/util/calendar.ts";
+import { dateLabel, rangeLabel } from "../labels.ts";
+import type { Mark } from "./chart.tsx";
+import { Choices } from "./links.tsx";
+
+export const UNITS: Record<Interval, string> = { hour: "Hour", day: "Day", week: "Week", month: "Month" };
+
+/** `shift` moves it by some days. */
+export function pointLabel({ startDate, endDate, hour }: Omit<Point, "places">, shift = 0): string {
+  const range = { startDate: addDays(startDate, shift), endDate: addDays(endDate, shift) };
+  if (startDate !== endDate) return rangeLabel(range);
+  return dateLabel(range.startDate, "weekday") + (hour ? `, ${hour.slice(11, 16)}` : "");
+}
+
+export function marksOf({ span }: Question, points: readonly Point[], interval: Interval): Mark[] {
+  const days = lengthOf(span);
+  return points.map((point) => {
+    const { startDate, endDate, hour, isUnfinished, isFuture } = point;
+    const date = dateLabel(startDate, interval === "month" || days > 366 ? "month" : "day"), time = hour?.slice(11, 16);
+    return {
+      label: pointLabel(point) + (isUnfinished && !isFuture && endDate === span.today ? ", so far" : ""),
+      short: time && (days === 1 || days < 8 && time !== "00:00") ? time : date,
+      to: days > 1 ? { period: { startDate, endDate }, interval: undefined } : undefined,
+      isUnfinished,
+    };
+  });
+}
+
+export function IntervalPicker({ interval: shown, offered }: Intervals): JSX.Element | null {
+  if (offered.length < 2) return null;
+  const choices = offered.map((interval) => ({
+    label: `${UNITS[interval]}s`,
+    to: { interval },
+    isCurrent: interval === shown,
+  }));
+  return (
+    <nav class="intervals" aria-label="Interval">
+      <Choices look="segments" choices={choices} />
+    </nav>
+  );
+}

@@ -1,0 +1,128 @@
+// The headline figures, and the chart of the one that is chosen.
+import type { ComponentChildren, JSX } from "preact";
+import { formatMetric, type MetricName, METRICS, percentOf } from "../../../../lib/dashboard/metrics.ts";
+import type { Overview } from "../../../../lib/dashboard/overview.ts";
+import type { Question } from "../../../../lib/dashboard/question.ts";
+import { valuesAt } from "../../../../lib/dashboard/timeline.ts";
+import { pointsWith, type Traffic } from "../../../../lib/dashboard/traffic.ts";
+import type { Totals } from "../../../../lib/subject.ts";
+import { lengthOf } from "../../../../lib/util/calendar.ts";
+import { countOf, formatCount } from "../../../../lib/util/text.ts";
+import { rangeLabel } from "../labels.ts";
+import { Change } from "./change.tsx";
+import { Chart, type Line } from "./chart.tsx";
+import { useAddress, ViewLink } from "./links.tsx";
+import { IntervalPicker, marksOf, pointLabel, UNITS } from "./timeline.tsx";
+
+export function Tile(
+  { label, figure, children }: { label: string; figure: string; children?: ComponentChildren },
+): JSX.Element {
+  return (
+    <>
+      <span class="label">{label}</span> <span class="figure">{figure}</span> <small>{children}</small>
+    </>
+  );
+}
+
+/** Two periods are compared only where both have the figure on all their days. */
+function Comparison({ name, traffic }: { name: MetricName; traffic: Traffic }): JSX.Element | null {
+  const { totals, series, previous, interval } = traffic, known = pointsWith(series, name);
+  if (known < series.length && interval !== "hour") return <>in {known} of {countOf(series.length, "day")}</>;
+  if (!previous) return null;
+  if (previous.isLonger) {
+    return METRICS[name].of(previous.totals) === null
+      ? null
+      : <>{formatMetric(name, previous.totals)} in all of yesterday</>;
+  }
+  if (pointsWith(previous.days, name) < previous.days.length) return <>not known before</>;
+  return <Change name={name} now={totals} before={previous.totals} />;
+}
+
+function linesOf({ span }: Question, { points, series, previous }: Traffic, metric: MetricName): Line[] {
+  const values = valuesAt(points, series, metric).map((value, index) => points[index]!.isFuture ? null : value);
+  const lines: Line[] = [{ label: METRICS[metric].label, color: "line0", values }];
+  const before = previous ? valuesAt(points, previous.series, metric) : [];
+  if (!before.some(Boolean)) return lines;
+  const dates = points.map((point) => pointLabel(point, -lengthOf(span)));
+  return [...lines, { label: "The period before", color: "before", values: before, dates }];
+}
+
+function TrafficChart(
+  { question, traffic, metric }: { question: Question; traffic: Traffic; metric: MetricName },
+): JSX.Element {
+  const { interval, points, previous, totals } = traffic, { span, filters } = question;
+  if (!totals.pageviews && !totals.events) {
+    return (
+      <p class="empty">
+        {filters.length > 0 ? "Nothing in this range passes the filters." : "No views in this range."}
+      </p>
+    );
+  }
+  if (!interval) return <p class="empty">Daily sums have no hours. A longer range has a chart.</p>;
+  const lines = linesOf(question, traffic, metric), unit = UNITS[interval];
+  return (
+    <Chart
+      title={`${METRICS[metric].label} by ${interval}`}
+      marks={marksOf(question, points, interval)}
+      look="area"
+      {...{ metric, unit, lines }}
+    >
+      <div class="below">
+        <ul class="legend">
+          <li class="line0">{rangeLabel(span)}</li>
+          {previous && lines.length > 1 && <li class="before">{rangeLabel(previous)}</li>}
+        </ul>
+        <IntervalPicker {...traffic} />
+      </div>
+    </Chart>
+  );
+}
+
+interface Props {
+  question: Question;
+  overview: Overview;
+  lifetime: Totals;
+}
+
+export function TrafficPanel({ question, overview: { traffic, conversions }, lifetime }: Props): JSX.Element {
+  const { metrics, totals } = traffic, { metric: asked } = useAddress().view;
+  const metric = metrics.find((name) => name === asked) ?? "visitors";
+  const rate = percentOf(totals.visitors, conversions.audience);
+  return (
+    <section id="traffic" class="card panel" aria-label="Traffic">
+      <ul class="tiles">
+        {metrics.map((name) => (
+          <li key={name} data-metric={name}>
+            <ViewLink to={{ metric: name }} isCurrent={name === metric}>
+              <Tile
+                label={name === "sum" ? `Sum of ${question.sum}` : METRICS[name].label}
+                figure={formatMetric(name, totals)}
+              >
+                <Comparison name={name} traffic={traffic} />
+              </Tile>
+            </ViewLink>
+          </li>
+        ))}
+        {question.audience && (
+          <li data-metric="rate">
+            <div>
+              <Tile label="Conversion rate" figure={formatMetric("rate", { ...totals, rate })}>
+                of {countOf(conversions.audience ?? 0, "visitor")}
+              </Tile>
+            </div>
+          </li>
+        )}
+        {totals.visits === null && question.filters.length === 0 && (
+          <li data-metric="lifetime">
+            <div>
+              <Tile label="All-time views" figure={formatCount(lifetime.pageviews)}>
+                from {countOf(lifetime.uniqueVisitors, "visitor")}
+              </Tile>
+            </div>
+          </li>
+        )}
+      </ul>
+      <TrafficChart {...{ question, traffic, metric }} />
+    </section>
+  );
+}

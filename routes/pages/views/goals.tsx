@@ -1,0 +1,126 @@
+import type { JSX } from "preact";
+import { type Filter, LIMITS } from "../../../lib/query/query.ts";
+import { sitePath } from "../../../lib/sites/paths.ts";
+import type { Site } from "../../../lib/sites/site.ts";
+import type { FormState } from "../form.ts";
+import { Field, Form, Hidden, Outcome, RowAction, Title } from "./controls.tsx";
+import { Condition, filterText } from "./dashboard/filters.tsx";
+
+export type Kind = "goal" | "funnel";
+
+/** A goal with its filters, or a funnel with its steps. */
+export interface Saved {
+  name: string;
+  conditions: readonly Filter[];
+}
+
+export function savedIn({ goals, funnels }: Site, kind: Kind): Saved[] {
+  if (kind === "goal") return goals.map(({ name, filters }) => ({ name, conditions: filters }));
+  return funnels.map(({ name, steps }) => ({ name, conditions: steps }));
+}
+
+const KINDS = {
+  goal: {
+    title: "Goals",
+    about: "A goal is a page or an event that you want visitors to reach. One hit has to meet all its conditions.",
+    row: "Condition",
+    between: " and ",
+    rows: { shown: 1, offered: 4 },
+  },
+  funnel: {
+    title: "Funnels",
+    about: "A funnel counts the visitors who took its steps in order on one day, with anything in between.",
+    row: "Step",
+    between: " → ",
+    rows: { shown: 3, offered: LIMITS.steps },
+  },
+};
+
+interface Props extends FormState {
+  site: Site;
+  categories: string[];
+  /** Pages and events that the site has had. */
+  suggestions: string[];
+  notice: string | undefined;
+}
+
+function Conditions({ kind, typed = {}, categories }: Props & { kind: Kind }): JSX.Element {
+  const { row, rows: { shown, offered } } = KINDS[kind];
+  const filled = Array.from({ length: LIMITS.filters }, (_, index) => typed[`value${index}`]).findLastIndex(Boolean) +
+    1;
+  const rows = Array.from({ length: Math.max(offered, filled) }, (_, index) => (
+    <div key={index} class="field">
+      <b>{row} {index + 1}</b>
+      <Condition suffix={`${index}`} of={`${row} ${index + 1}`} list="seen" {...{ categories, typed }} />
+      {typed[`scope${index}`] && <Hidden name={`scope${index}`} value="visit" />}
+    </div>
+  ));
+  const open = Math.max(shown, filled);
+  return (
+    <>
+      {rows.slice(0, open)}
+      {open < rows.length && (
+        <details class="field">
+          <summary>More {row.toLowerCase()}s</summary>
+          <div class="form">{rows.slice(open)}</div>
+        </details>
+      )}
+    </>
+  );
+}
+
+function Section({ kind, ...props }: Props & { kind: Kind }): JSX.Element {
+  const { title, about, between } = KINDS[kind], path = `${sitePath(props.site.id)}/goals`;
+  const { typed, problem }: FormState = props.typed?.kind === kind ? props : {};
+  return (
+    <section id={`${kind}s`} class="card">
+      <h2>{title}</h2>
+      <p>{about}</p>
+      <ul class="rows">
+        {savedIn(props.site, kind).map(({ name, conditions }) => (
+          <li key={name}>
+            <div>
+              <bdi>{name}</bdi>
+              <small>{conditions.map(filterText).join(between)}</small>
+            </div>
+            <a href={`${path}?${new URLSearchParams({ [kind]: name })}#${kind}`} aria-label={`Edit ${kind} ${name}`}>
+              Edit
+            </a>
+            <RowAction action={`${path}/remove-${kind}`} label="Remove" of={`${kind} ${name}`} value={name} />
+          </li>
+        ))}
+      </ul>
+      <div id={kind}>
+        <Form action={`${path}#${kind}s`} submit={`${typed?.former ? "Save" : "Add"} ${kind}`}>
+          <Outcome problem={problem} />
+          <Hidden name="kind" value={kind} />
+          {typed?.former && <Hidden name="former" value={typed.former} />}
+          <Field label={`Name of the ${kind}`} name="name" id={`${kind}-name`} value={typed?.name} />
+          <Conditions {...props} kind={kind} typed={typed} />
+        </Form>
+        <small>Put | between alternatives.</small>
+      </div>
+    </section>
+  );
+}
+
+export function Goals(props: Props): JSX.Element {
+  const { site, suggestions, notice, problem, typed } = props;
+  return (
+    <div class="stack">
+      <Title about={<a href={sitePath(site.id)}>Back to the dashboard</a>}>
+        Goals and funnels of <bdi>{site.name}</bdi>
+      </Title>
+      <Outcome notice={notice} problem={typed?.kind ? undefined : problem} />
+      {!site.detail && (
+        <p class="note quiet">
+          They count only on days with detail, which is off.{" "}
+          <a href={`${sitePath(site.id)}/settings#detail`}>Turn on detail</a>
+        </p>
+      )}
+      <Section {...props} kind="goal" />
+      <Section {...props} kind="funnel" />
+      <datalist id="seen">{suggestions.map((value, index) => <option key={index} value={value} />)}</datalist>
+    </div>
+  );
+}
