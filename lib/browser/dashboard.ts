@@ -64,7 +64,8 @@ async function take(response: Response, step: Step): Promise<void> {
   if (response.headers.has("content-disposition")) return await save(response);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   // A refusal must not take the place of figures that the reader did not ask to leave.
-  if (page.getElementById("dashboard") && (response.ok || step !== "refresh")) {
+  const isHere = new URL(response.url).pathname === location.pathname;
+  if (isHere && page.getElementById("dashboard") && (response.ok || step !== "refresh")) {
     const url = response.url + shareHash();
     if (step === "push" && url !== location.href) {
       history.replaceState({ top: scrollY }, "");
@@ -72,7 +73,7 @@ async function take(response: Response, step: Step): Promise<void> {
     } else if (step === "replace") history.replaceState(null, "", url);
     return swapIn(page, step);
   }
-  if (response.redirected || [404, 410].includes(response.status)) {
+  if (!isHere || [404, 410].includes(response.status)) {
     if (step === "refresh") return warn("You no longer have access to this dashboard. Reload the page to go on.");
     return location.assign(response.url);
   }

@@ -12,9 +12,16 @@ import { program } from "./programs.ts";
 const PATH = `${dirname(Deno.execPath())}:${Deno.env.get("PATH")}`;
 
 async function assertServes(server) {
-  assert.match(await server.read(`/cid/${BAFY}`), /All-time views<\/dt><dd class="figure">1</);
+  assert.match(await server.read(`/cid/${BAFY}`), /All-time views<\/span> <span class="figure">1</);
   for (
-    const path of ["/assets/style.css", "/assets/pages.js", "/assets/chart.js", "/api/v1/script.js", "/api/v1/snippet"]
+    const path of [
+      "/assets/style.css",
+      "/assets/pages.js",
+      "/assets/morph.js",
+      "/assets/world.svg",
+      "/api/v1/script.js",
+      "/api/v1/snippet",
+    ]
   ) await server.read(path);
 }
 

@@ -87,7 +87,7 @@ function sortable(
 
 function Pages({ table: { rows, isCut, columns }, asked, page }: Props & { page: number }): JSX.Element {
   const first = (page - 1) * PAGE_ROWS, last = Math.min(rows.length, first + PAGE_ROWS);
-  const top = `the ${formatCount(rows.length)} with the highest ${METRICS[columns[0]!].label.toLowerCase()}`;
+  const top = `the top ${formatCount(rows.length)} by ${METRICS[columns[0]!].label.toLowerCase()}`;
   const to = (page: number, label: string): JSX.Element => (
     <ViewLink to={{ table: { ...asked, page } }} at="table" class="button">{label}</ViewLink>
   );
