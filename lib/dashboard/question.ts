@@ -26,7 +26,7 @@ export interface Question {
   /** If the filters ask for a conversion: those that tell who could have converted. */
   audience: readonly Filter[] | undefined;
   sum: string | undefined;
-  /** Whether this reader can filter these days. */
+  /** Whether this reader can filter these days, and so have their goals, funnels and sums. */
   canFilter: boolean;
   /** Runs a query of the span under the filters, unless `query` has its own. */
   ask(query: Partial<Query>): Promise<Answer>;
@@ -50,7 +50,8 @@ export async function questionOf(reading: Reading, board: Board, view: View): Pr
   const filters = filtersOf(board, view);
   const span = await spanOf(reading, board, view.period);
   const coverage = await coverageOf(reading, board, span);
-  const custom = coverage.hasDetail ? customCategories(board) : [];
+  const canFilter = coverage.hasDetail && !board.hidesDetail;
+  const custom = canFilter ? customCategories(board) : [];
   const sum = custom.find((name) => view.sum === undefined ? AMOUNT.test(name) : name === view.sum);
   const others = view.filters.filter(([category, operator]) => !isConversion(category) || operator === "not");
   const { startDate, endDate } = span;
@@ -61,7 +62,7 @@ export async function questionOf(reading: Reading, board: Board, view: View): Pr
     filters,
     audience: others.length < filters.length ? [ALL_DETAIL, ...others] : undefined,
     sum,
-    canFilter: coverage.hasDetail && !board.hidesDetail,
+    canFilter,
     ask: (query) =>
       runQuery(reading.history, board, { startDate, endDate, filters, sum, ...query }, { signal: reading.signal }),
   };

@@ -21,7 +21,7 @@ interface Point {
 }
 
 /** A week begins on Monday. */
-function startOf(day: Day, interval: Interval): Day {
+export function startOf(day: Day, interval: Interval): Day {
   if (interval === "week") return addDays(day, -((new Date(day).getUTCDay() + 6) % 7));
   return interval === "month" ? `${day.slice(0, 8)}01` : day;
 }

@@ -3,8 +3,7 @@ import type { Query } from "../query/query.ts";
 import { type RunOptions, runQuery } from "../query/run.ts";
 import type { Row } from "../query/tally.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
-import { type Day, type DayRange, daysOf } from "../util/calendar.ts";
-import { pace } from "../util/pace.ts";
+import { type Day, type DayRange } from "../util/calendar.ts";
 import type { History } from "./history.ts";
 
 export interface Report extends DayRange, Totals {
@@ -37,25 +36,4 @@ export async function buildReport(
     return [category, rest > 0 ? [...listed, { value: OTHER, count: rest }] : listed];
   });
   return { startDate, endDate, ...sumTotals(days), days, breakdowns: Object.fromEntries(lists) };
-}
-
-/** For each of one category's `values`, its count on every day of the range. */
-export async function buildSeries(
-  history: History,
-  query: Omit<ReportQuery, "categories">,
-  { category, values, signal }: { category: string; values: readonly string[]; signal?: AbortSignal },
-): Promise<Map<string, number[]>> {
-  const places = new Map(daysOf(query).map((date, index) => [date, index]));
-  const series = new Map(values.map((value) => [value, new Array<number>(places.size).fill(0)]));
-  for (const subject of query.subjects) {
-    for await (const stats of history.days(subject, query, [category])) {
-      await pace(signal);
-      const place = places.get(stats.date) ?? 0;
-      for (const [value, count] of stats.breakdowns.get(category) ?? []) {
-        const counts = series.get(value);
-        if (counts) counts[place] = (counts[place] ?? 0) + count;
-      }
-    }
-  }
-  return series;
 }

@@ -48,7 +48,8 @@ function invitedBy(call: Call, { link, site }: v.InferOutput<typeof begun>): Inv
 
 /** An invitation that has made the account is used up, so its page would call it dead. */
 async function joinedSite({ service }: Call, { invitation }: Invited): Promise<string | undefined> {
-  return invitation && await readInvitation(service, invitation).then(() => undefined, () => sitePath(invitation.siteId));
+  return invitation &&
+    await readInvitation(service, invitation).then(() => undefined, () => sitePath(invitation.siteId));
 }
 
 export const providerRoutes: Route[] = [

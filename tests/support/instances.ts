@@ -4,12 +4,6 @@ import { rows, tally, totals } from "./client.ts";
 import { startServer, until } from "./process.ts";
 import { addressOf, BAFY, cidOf, sum, times } from "./samples.ts";
 
-/** Real servers have the real clock, so a burst must not begin just before a minute, or a day, ends. */
-export async function awayFromWindowEnd(length, room) {
-  const left = length - Date.now() % length;
-  if (left < room) await new Promise((resolve) => setTimeout(resolve, left + 50));
-}
-
 export const startAtNoon = (settings) => startServer(settings, "tests/support/main_at_noon.ts");
 
 /** Each of `stores` has the settings by which one instance reaches the same store. */

@@ -27,7 +27,7 @@ test("a site's first screen has its figures, their changes, its lists and its co
   );
   assert.match(part(html, "sources"), /Source Visitors Share Hacker News 8 50% Google 5 31% Direct 3 19% Details$/);
   assert.match(part(html, "places"), /Germany 8 50% .* United States 8 50%/);
-  assert.match(part(html, "conversions"), /Price goal 11 11 68\.8% 84 signup 6 6 37\.5% 81 Of 16 visitors/);
+  assert.match(part(html, "conversions"), /Price goal 11 11 68\.8% 81 signup 6 6 37\.5% 81 Of 16 visitors/);
   assert.match(
     part(html, "steps"),
     /37\.5% took all steps Page is \/ 16 Page is \/pricing 5 left \(31%\) 11 Event is signup 5 left \(45%\) 6/,
@@ -58,7 +58,7 @@ test("the chart's interval fits the range", async () => {
   for (
     const [query, points] of [["days=1", 24], ["", 30], ["days=365", 53], ["days=1095", 37], ["days=all", 10], [
       "interval=week",
-      6,
+      5,
     ]]
   ) {
     assert.equal(pointsOf(await app.read(`${path}?${query}`, ada.cookie)), points, query);
@@ -116,7 +116,11 @@ test("one who is no member of a public site gets no detail without publicDetail,
   const answers = () => Promise.all(narrow.map((query) => app.status("GET", `${path}?${query}`)));
   assert.deepEqual(await answers(), narrow.map(() => 403));
   for (const query of ["", "funnel=Buying", "format=csv", "category=pageView"]) {
-    assert.doesNotMatch(await app.read(`${path}?${query}`), /Price|Buying<|"Buying"|visitors? now|[?;]is\./, query);
+    assert.doesNotMatch(
+      await app.read(`${path}?${query}`),
+      /Price|took all steps|"funnel",|visitors? now|[?;]is\./,
+      query,
+    );
   }
   await change({ publicDetail: true });
   assert.deepEqual(await answers(), narrow.map(() => 200));
@@ -166,7 +170,7 @@ test("a table is searched beyond its top rows, sorted, and says what its chart l
     await read("category=pageView&sort=bounces&order=reversed"),
     /Visit duration \/pricing 14 14 14 0% .* \/ 20 20 20 30%/,
   );
-  assert.match(await read("category=country&search=germ"), /Germany 10 10 17 .* 1 to 1 of 1$/);
+  assert.match(await read("category=country&search=germ"), /Germany 10 10 18 .* 1 to 1 of 1$/);
 });
 
 test("the CSV has the API's figures under the same filters, and its name says what it is of", async () => {

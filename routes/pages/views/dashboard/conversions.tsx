@@ -15,9 +15,9 @@ interface Props extends CardProps {
   goalsPath: string | undefined;
 }
 
-function SumMenu({ question: { board, coverage, sum } }: CardProps): JSX.Element | null {
+function SumMenu({ question: { board, canFilter, sum } }: CardProps): JSX.Element | null {
   const categories = customCategories(board);
-  if (!coverage.hasDetail || categories.length === 0) return null;
+  if (!canFilter || categories.length === 0) return null;
   const choices = categories.map((label) => ({ label, to: { sum: label }, isCurrent: label === sum }));
   return (
     <Menu id="sum" look="end" label={sum === undefined ? "Add up" : <bdi>Sum of {sum}</bdi>}>

@@ -61,7 +61,7 @@ export function Root({ page, refresh, isShared, children }: RootProps): JSX.Elem
   return (
     <>
       <div id="dashboard" data-page={page} data-refresh={refresh} data-shared={isShared || undefined} tabindex={-1}>
-        <div id="stale" role="alert" />
+        <div id="stale" aria-live="assertive" />
         {children}
       </div>
       <script defer src="/assets/morph.js" />
