@@ -142,7 +142,7 @@ const PAGES = {
   "POST /sites/:id/shares": [admin(200), { name: "board" }],
   "POST /sites/:id/shares/revoke": [admin(303), { target: "nope" }],
   "GET /sites/:id/goals": [admin(200)],
-  "POST /sites/:id/goals": [admin(303), { kind: "goal", name: "x", by0: "event", op0: "is", value0: "x" }],
+  "POST /sites/:id/goals": [admin(303), { kind: "goal", name: "x", former: "x", by0: "event", op0: "is", value0: "x" }],
   "POST /sites/:id/goals/remove-goal": [admin(303), { target: "x" }],
   "POST /sites/:id/goals/remove-funnel": [admin(303), { target: "x" }],
   "GET /sites/:id/settings": [admin(200)],
