@@ -13,7 +13,6 @@ export const sites: Command = {
   details: "The one with the most views comes first. DETAIL is what the hits of its closed days take in the store.",
   operands: [0, 0],
   async run(parts): Promise<void> {
-    await parts.store.folds.settle();
     const rows = [];
     for (const { site, owner = "-", views } of await listSites(parts)) {
       const { days, detailBytes } = await sizeOf(parts, site);

@@ -13,6 +13,8 @@ interface Parts {
   log: Log;
 }
 
+export type DropReason = Exclude<HitOutcome, "counted">;
+
 /** Hits that came through a proxy which `TRUSTED_PROXIES` lacks. */
 export interface Forwarded {
   hits: number;

@@ -46,6 +46,7 @@ export interface Size {
 
 /** Reads a row for each of the site's days. */
 export async function sizeOf({ store }: Parts, site: Site): Promise<Size> {
+  await store.folds.settle();
   const size = { days: 0, detailBytes: 0 };
   for await (const { value: { detail } } of listRows(store.db, siteSubject(site.id))) {
     size.days++;

@@ -2,10 +2,8 @@ import { type Job, type JobParts, JOBS } from "../jobs/jobs.ts";
 import { readRuns } from "../jobs/runs.ts";
 import { counterOf, type Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import type { HitOutcome } from "../metrics.ts";
 import { HOUR } from "../util/calendar.ts";
-import { countOf } from "../util/text.ts";
-import type { Drops, Forwarded } from "./drops.ts";
+import type { DropReason, Drops, Forwarded } from "./drops.ts";
 
 export interface StatusParts extends JobParts {
   db: Db;
@@ -26,7 +24,7 @@ export interface Status {
   cap: { used: number; limit: number };
   jobs: JobStatus[];
   /** The most frequent first. `today` is in UTC. */
-  drops: { reason: HitOutcome; today: number; week: number }[];
+  drops: { reason: DropReason; today: number; week: number }[];
   /** Of today or yesterday. */
   forwarded: Forwarded | undefined;
 }
@@ -40,11 +38,12 @@ async function statusOf(parts: StatusParts, { name, isWanted }: Job): Promise<Jo
   if (!runs) return { name, state: "has not run yet", needsCare: false };
   const { last, failure } = runs;
   const isOverdue = parts.clock() - last > OVERDUE;
-  const outcome = failure?.inARow ? `failed ${countOf(failure.inARow, "time")} in a row, last` : "ran";
+  const failures = failure?.inARow ?? 0;
+  const outcome = failures > 1 ? `failed ${failures} times in a row, last` : failures === 1 ? "failed" : "ran";
   return {
     name,
     state: `${isOverdue ? "overdue: " : ""}${outcome} at ${timeLabel(last)}`,
-    needsCare: isOverdue || !!failure?.inARow,
+    needsCare: isOverdue || failures > 0,
     failure: failure && `${timeLabel(failure.at)}: ${failure.error}`,
   };
 }
@@ -52,7 +51,7 @@ async function statusOf(parts: StatusParts, { name, isWanted }: Job): Promise<Jo
 export async function readStatus(parts: StatusParts): Promise<Status> {
   const { db, drops, settings } = parts;
   const [days, used] = await Promise.all([drops.read(), db.get(keys.cidCount).then(counterOf)]);
-  const reasons = new Set(days.flatMap(({ reasons }) => Object.keys(reasons) as HitOutcome[]));
+  const reasons = new Set(days.flatMap(({ reasons }) => Object.keys(reasons) as DropReason[]));
   return {
     cap: { used, limit: settings.maxDistinctCids },
     jobs: await Promise.all(JOBS.map((job) => statusOf(parts, job))),

@@ -10,7 +10,8 @@ export const leaving = ({ name }: Site): Question => ({
 
 export const removing = ({ name }: Site, member: string): Question => ({
   title: `Remove ${member}?`,
-  text: `They lose their role in “${name}”, their snapshots of it, and the invitations that they have made.`,
+  text:
+    `They lose their role in “${name}”, their snapshots of it, and the invitations and share links that they have made.`,
   submit: "Remove",
 });
 
@@ -26,10 +27,10 @@ export const stopping = (address: string): Question => ({
   submit: "Stop",
 });
 
-export const freeing = (category: string): Question => ({
-  title: `Free the place of “${category}”?`,
+export const hiding = (category: string): Question => ({
+  title: `Hide “${category}”?`,
   text: "Its whole history leaves the dashboard and the reports. It comes back if a page sends the category again.",
-  submit: "Free its place",
+  submit: "Hide",
 });
 
 export const transferring = ({ name }: Site, owner: string): Question => ({

@@ -191,7 +191,7 @@ export const siteSettingsRoutes: Route[] = [
     remove: (service, { siteId, by, target }) => removeSubscription(service, { siteId, by, address: target }),
   }),
   removal("categories", {
-    ask: (_, { target }) => questions.freeing(target),
+    ask: (_, { target }) => questions.hiding(target),
     remove: ({ store }, { siteId, target }) => store.unlistCategory(siteSubject(siteId), target),
   }),
 

@@ -181,7 +181,7 @@ test("a user adds a second factor and changes their address, and the operator di
   await phone.reload();
   await submit(phone, "Sign in", { Email, Password: PASSWORD });
   assert.match(await phone.getByRole("alert").textContent(), /has disabled this user/);
-  await operator.getByLabel("Also delete the 1 site owned").check();
+  await operator.getByLabel("Also delete 1 owned site").check();
   await submit(operator, "Delete user", { "Type the user's address to delete them": Email });
   assert.match(await operator.locator("main").innerText(), /1 user · 0 sites\s+The user is deleted/);
   assert.deepEqual([page.errors, operator.errors], [[], []]);

@@ -35,7 +35,12 @@ export function WithSites({ owned }: { owned: number }): JSX.Element | null {
   if (owned === 0) return null;
   const hint = "With all data, and for all members. To keep a site, give it a new owner first.";
   return (
-    <Checkbox name="withSites" checked={false} label={`Also delete the ${countOf(owned, "site")} owned`} hint={hint} />
+    <Checkbox
+      name="withSites"
+      checked={false}
+      label={`Also delete ${countOf(owned, "owned site")}`}
+      hint={hint}
+    />
   );
 }
 

@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import type { HitOutcome } from "../../../lib/metrics.ts";
-import { diagnosis, DROP_DAYS, SAVE_INTERVAL } from "../../../lib/operator/drops.ts";
+import { diagnosis, DROP_DAYS, type DropReason, SAVE_INTERVAL } from "../../../lib/operator/drops.ts";
 import { type Status, timeLabel } from "../../../lib/operator/status.ts";
 import { MINUTE } from "../../../lib/util/calendar.ts";
 import { countOf, formatCount } from "../../../lib/util/text.ts";
 import { Card } from "./controls.tsx";
 
-const MEANINGS: Partial<Record<HitOutcome, string>> = {
+const MEANINGS: Record<DropReason, string> = {
   bot: "No person saw the page",
+  referrer_spam: "The referrer is on a list of spammers",
   prefetch: "The page was loaded ahead, and not shown",
   foreign_host: "The page is on a host that neither its site nor ALLOWED_GATEWAYS lists",
   invalid: "A bad body or CID",
@@ -63,7 +63,7 @@ export function StatusCards({ cap, jobs, drops }: Status): JSX.Element {
           {jobs.map(({ name, state, needsCare, failure }) => (
             <li key={name}>
               <div>
-                <code>{name}</code> {needsCare ? <strong>{state}</strong> : state}
+                <code>{name}</code>: {needsCare ? <strong>{state}</strong> : state}
                 {failure && <small>Last failure, {failure}</small>}
               </div>
             </li>

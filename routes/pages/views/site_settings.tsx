@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { MAX_CUSTOM_CATEGORIES } from "../../../lib/categories.ts";
 import { sitePixelHtml } from "../../../lib/embeds.ts";
 import type { Invitation } from "../../../lib/sites/invitations.ts";
 import type { Member } from "../../../lib/sites/members.ts";
@@ -125,8 +124,8 @@ function Categories({ site, categories }: SettingsProps): JSX.Element {
   return (
     <Card title="Custom categories">
       <p>
-        {categories.length} of {MAX_CUSTOM_CATEGORIES} places are taken. A page adds one by sending it, as in{" "}
-        <code>{'pinstats({ plan: "pro" })'}</code>. Once all are taken, new names are not kept.
+        A page adds one by sending it, as in{" "}
+        <code>{'pinstats({ plan: "pro" })'}</code>. All are kept, and the dashboard lists the most used.
       </p>
       <ul class="rows">
         {categories.map((name) => (
@@ -136,8 +135,8 @@ function Categories({ site, categories }: SettingsProps): JSX.Element {
             </div>
             <RowAction
               action={actionOf(site, "/categories/remove")}
-              label="Free its place"
-              of={`(${name})`}
+              label="Hide"
+              of={name}
               value={name}
             />
           </li>
@@ -149,6 +148,8 @@ function Categories({ site, categories }: SettingsProps): JSX.Element {
 
 export function SiteSettings(props: SettingsProps): JSX.Element {
   const { site, base, isOwner, problem, notice, invitationUrl, typed } = props;
+  // The offer is at the top just after a change, and else out of the way.
+  const oldDetail = props.hasOldDetail && <OldDetail site={site} />;
   return (
     <div class="stack">
       <Title
@@ -163,7 +164,7 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
         Settings of <bdi>{site.name}</bdi>
       </Title>
       <Outcome problem={problem} notice={notice} />
-      {props.hasOldDetail && <OldDetail site={site} />}
+      {notice && oldDetail}
       {invitationUrl && (
         <Card title="Pass this invitation on">
           <p>It works once, for seven days, and is shown only now.</p>
@@ -184,6 +185,7 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
         )}
       </Card>
       <SiteOptions site={site} typed={typed} />
+      {!notice && oldDetail}
       <Members {...props} />
       <Snapshots {...props} />
       <Categories {...props} />

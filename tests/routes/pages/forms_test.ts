@@ -112,7 +112,7 @@ test("what is hard to undo is asked about first, by name, and a yes does it", as
       [bob, "/profile", "Leave Example", {}, "Leave “Example”?", "Leave"],
       [bob, "/profile", "Revoke test", {}, "Revoke the key “test”?", "Revoke"],
       [ada, settings, `Remove ${bob.email}`, {}, `Remove ${bob.email}?`, "Remove"],
-      [ada, settings, "Free its place (plan)", {}, "Free the place of “plan”?", "Free its place"],
+      [ada, settings, "Hide plan", {}, "Hide “plan”?", "Hide"],
       [ada, settings, "Transfer", { owner: bob.id }, `Transfer “Example” to ${bob.email}?`, "Transfer"],
       [ada, `/operator/sites/${site}`, "Reassign", { owner: ADA }, `Give “Example” to ${ADA}?`, "Reassign"],
       [bob, settings, "Add member", { member: bob.email, role: "reader" }, "Make yourself a reader?", "Change my role"],

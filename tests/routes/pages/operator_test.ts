@@ -121,13 +121,13 @@ test("the status has the cap's fill, each job's last run and failure, and all in
 
   const text = await overview(app, ada);
   assert.match(text, /bot No person saw the page 1 today 2 in 7 days cid_cap .* 1 today 1 in 7 days/);
-  assert.match(text, /sweep failed 2 times in a row, last at 2026-12-16 12:00 UTC Last failure, .*: No room/);
-  assert.match(text, /snapshots off, by the settings.* 1 of 1 places/);
+  assert.match(text, /sweep : failed 2 times in a row, last at 2026-12-16 12:00 UTC Last failure, .*: No room/);
+  assert.match(text, /snapshots : off, by the settings.* 1 of 1 places/);
   app.clock.advance(60_000);
   await app.job("sweep");
   assert.match(await printed(app, status), /^sweep \| ran at 2026-12-16 12:01 UTC \| 2026-12-16 12:00 UTC: No room$/m);
   app.clock.advance(3 * 3_600_000);
-  assert.match(await overview(app, ada), /sweep overdue: ran at/);
+  assert.match(await overview(app, ada), /sweep : overdue: ran at/);
 });
 
 test("hits through a proxy that is not trusted are diagnosed, and a visitor's own header is not", async () => {
