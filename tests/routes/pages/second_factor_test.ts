@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { createHmac } from "node:crypto";
 import { Secret } from "otpauth";
 import { issueLink } from "../../../lib/accounts/links.ts";
@@ -11,8 +12,8 @@ const ADA = "ada@example.org";
 
 /** RFC 6238, as an authenticator app does it. */
 function codeAt(secret, time) {
-  const counter = new DataView(new ArrayBuffer(8));
-  counter.setUint32(4, Math.floor(time / 30_000));
+  const counter = Buffer.alloc(8);
+  counter.writeUInt32BE(Math.floor(time / 30_000), 4);
   const mac = createHmac("sha1", Secret.fromBase32(secret).bytes).update(counter).digest();
   return `${(mac.readUInt32BE(mac.at(-1) & 15) & 0x7fffffff) % 1e6}`.padStart(6, "0");
 }
