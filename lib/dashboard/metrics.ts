@@ -30,7 +30,9 @@ export function percentOf(part: number | null | undefined, whole: number | null 
 export function formatPercent(percent: number, digits = 0): string {
   const least = 10 ** -digits;
   if (percent > 0 && percent < least) return `<${least.toFixed(digits)}%`;
-  return percent < 100 && percent > 100 - least ? `>${100 - least}%` : `${+percent.toFixed(digits)}%`;
+  return percent < 100 && percent > 100 - least
+    ? `>${100 - least}%`
+    : `${percent.toFixed(percent % 100 === 0 ? 0 : digits)}%`;
 }
 
 function formatDuration(length: number): string {

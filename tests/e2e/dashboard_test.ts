@@ -103,9 +103,9 @@ test("a question is followed from a source to its pages, its sign-ups and a funn
     await press(page, link(page, "signup"));
     await assertAsApi([source, signup]);
     const { totals } = await shop.query({ filters: [source, signup], sum: "amount" });
-    assert.deepEqual((await figures(page)).slice(3), [`${totals.sum}`, "40%"]);
+    assert.deepEqual((await figures(page)).slice(3), [`${totals.sum}`, "40.0%"]);
     await assertUsable(page);
-    await press(page, link(page, "these hits"));
+    await press(page, link(page, "hits only"));
     await assertAsApi([source, [...signup, "visit"]]);
   });
 

@@ -90,7 +90,8 @@ function Section({ kind, ...props }: Props & { kind: Kind }): JSX.Element {
           </li>
         ))}
       </ul>
-      <div id={kind}>
+      <div id={kind} class="editor">
+        <h3>{typed?.former ? "Edit" : "New"} {kind}</h3>
         <Form action={`${path}#${kind}s`} submit={`${typed?.former ? "Save" : "Add"} ${kind}`}>
           <Outcome problem={problem} />
           <Hidden name="kind" value={kind} />

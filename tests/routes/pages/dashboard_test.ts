@@ -36,7 +36,7 @@ test("a site's first screen has its figures, their changes, its lists and its co
 
   const signups = await app.read(`${path}?days=7&is.event=signup`, ada.cookie);
   assert.match(part(signups, "traffic"), /Events 6 .* Sum of amount 81 .* Conversion rate 37\.5% of 16 visitors/);
-  assert.match(part(signups, "sources"), /Visitors Conversion Hacker News 3 37\.5% Google 2 40% Direct 1 33\.3%/);
+  assert.match(part(signups, "sources"), /Visitors Conversion Hacker News 3 37\.5% Google 2 40\.0% Direct 1 33\.3%/);
 });
 
 test("today is compared with yesterday up to the same hour, and days that have not come with none", async () => {
@@ -150,7 +150,7 @@ test("days without detail are named, and neither thin a rate nor lead a list wit
     /3 days of this range have daily sums alone, so the lists count views\..* the 1 day with detail/,
   );
   assert.match(part(mixed, "traffic"), /^Visitors 24 none before Visits 4 in 27 of 30 days Views 41 /);
-  assert.match(part(mixed, "conversions"), /signup 10 2 50% 23 Of 4 visitors/);
+  assert.match(part(mixed, "conversions"), /signup 10 2 50\.0% 23 Of 4 visitors/);
   assert.match(
     textOf(await app.read(`${path}?is.country=DE`, ada.cookie)),
     /which the filters leave out\. Visitors 2 /,

@@ -84,10 +84,8 @@ export function AllSitesPage(
     <Here.Provider value={address}>
       <Root page="sites" refresh={children || form.problem ? undefined : REFRESH_SECONDS}>
         <div class="title">
-          <div>
-            <h1>Your sites</h1>
-            <p class="about">{about}</p>
-          </div>
+          <h1>Your sites</h1>
+          <p class="about">{about}</p>
           {sites.length > 0 && (
             <div class="toolbar">
               <RangePicker today={today} form={form} />

@@ -99,12 +99,12 @@ export function ListCard(props: CardProps & { card: Card }): JSX.Element {
   return (
     <Box
       id={name}
-      title={title}
-      tabs={choices}
+      title={choices.length > 1 ? title : tabs[0]!.label}
+      tabs={choices.length > 1 ? choices : undefined}
       category={category}
       footer={mayLack || unlisted && <Unlisted question={question} category={category} row={unlisted} />}
     >
-      {isMap && <WorldMap rows={listed} metric={lead} canFilter={canFilter} />}
+      {isMap && rows.length > 0 && <WorldMap rows={listed} metric={lead} canFilter={canFilter} />}
       <Ranked
         heading={heading}
         rows={isMap ? rows.slice(0, 2) : rows}

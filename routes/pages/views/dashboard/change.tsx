@@ -19,7 +19,7 @@ export function Change({ name, now, before }: { name: MetricName; now: Figures; 
   const look = /^[+−]/.test(text) ? text.startsWith("−") === (metric.lessIsBetter ?? false) ? "up" : "down" : undefined;
   return (
     <>
-      <b class={look}>{text}</b> from {metric.format(former)}
+      <b class={look}>{text}</b> <span class="from">from {metric.format(former)}</span>
     </>
   );
 }

@@ -20,7 +20,9 @@ export interface Line {
   color: string;
   values: (number | null)[];
   /** For a line of other days than the marks': what each of its points is of. */
-  dates?: (string | undefined)[];
+  dates?: string[];
+  /** Its points are finished also where the marks are not. */
+  isWhole?: boolean;
 }
 
 interface Props {
@@ -100,7 +102,7 @@ function Axes({ marks, metric, scale }: Props & { scale: Scale }): JSX.Element {
         </g>
       ))}
       {marks.map(({ short }, index) => {
-        const x = xOf(index, marks.length), look = `${index % (2 * step) ? "minor" : ""} ${x > 95 ? "last" : ""}`;
+        const x = xOf(index, marks.length), look = `${index % (2 * step) ? "minor" : ""} ${x > 98 ? "last" : ""}`;
         return index % step === 0 && <text key={index} class={look} x={`${x}%`} y="100%" dy="20">{short}</text>;
       })}
     </g>
@@ -156,7 +158,7 @@ export function Chart(props: Props): JSX.Element {
               key={line.color}
               {...line}
               scale={scale}
-              isUnfinished={(index) => !line.dates && marks[index]?.isUnfinished === true}
+              isUnfinished={(index) => !line.isWhole && marks[index]?.isUnfinished === true}
               isFilled={look === "area" && line === lines[0]}
             />
           ))}

@@ -118,7 +118,7 @@ function FilterChip({ filter }: { filter: Filter }): JSX.Element {
           class="switch"
           title={scope ? "Count these hits alone" : "Count all that happened in their visits"}
         >
-          {scope ? "whole visits" : "these hits"}
+          {scope ? "whole visits" : "hits only"}
         </ViewLink>
       )}
     </Chip>

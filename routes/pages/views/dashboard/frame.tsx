@@ -110,21 +110,19 @@ export function Dashboard(props: DashboardProps): JSX.Element {
         isShared={frame.isShared}
       >
         <div class="title">
-          <div>
-            <div class="name">
-              <h1>
-                <bdi>{frame.title}</bdi>
-              </h1>
-              {frame.switcher}
-            </div>
-            <div class="about">
-              {visitorsNow !== undefined && (
-                <ViewLink to={{ ...OVERVIEW, isLive: true }} class={visitorsNow > 0 ? "now busy" : "now"}>
-                  {countOf(visitorsNow, "visitor")} now
-                </ViewLink>
-              )}
-              {frame.about}
-            </div>
+          <div class="name">
+            <h1>
+              <bdi>{frame.title}</bdi>
+            </h1>
+            {frame.switcher}
+          </div>
+          <div class="about">
+            {visitorsNow !== undefined && (
+              <ViewLink to={{ ...OVERVIEW, isLive: true }} class={visitorsNow > 0 ? "now busy" : "now"}>
+                {countOf(visitorsNow, "visitor")} now
+              </ViewLink>
+            )}
+            {frame.about}
           </div>
           {!isNew && !isLive && <Toolbar {...props} />}
         </div>

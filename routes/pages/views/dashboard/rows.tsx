@@ -16,7 +16,8 @@ export interface Column {
 
 export const columnOf = (name: MetricName): Column => ({
   heading: METRICS[name].label,
-  text: (row) => formatMetric(name, row),
+  // Most events have no amount at all.
+  text: (row) => name === "sum" && row.sum === 0 ? "–" : formatMetric(name, row),
 });
 
 /** A row's part of the total. */

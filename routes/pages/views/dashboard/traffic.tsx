@@ -44,7 +44,13 @@ function linesOf({ span }: Question, { points, series, previous }: Traffic, metr
   const before = previous ? valuesAt(points, previous.series, metric) : [];
   if (!before.some(Boolean)) return lines;
   const dates = points.map((point) => pointLabel(point, -lengthOf(span)));
-  return [...lines, { label: "The period before", color: "before", values: before, dates }];
+  return [...lines, {
+    label: "The period before",
+    color: "before",
+    values: before,
+    dates,
+    isWhole: points[0]?.hour !== undefined,
+  }];
 }
 
 function TrafficChart(
