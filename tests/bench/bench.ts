@@ -5,6 +5,7 @@ import { scratch, startServer } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
 import { measureFar } from "./far.ts";
 import { LOADS, measure, measureGoatCounter, measurePeer } from "./load.ts";
+import { SITE_PARTS } from "./queries.ts";
 import { signInMemory } from "./sign_in.ts";
 import { timeOfFloor, timeToFirstPing } from "./start.ts";
 import { fillWide, fillYear } from "./stores.ts";
@@ -17,9 +18,13 @@ Parts (default: load start):
   start   time to the first counted ping
   large   pings and start on a store with 100,000 CIDs and a million visitor keys
   report  a year's report beside a month's
+  query   filters on 10 million hits, beside ClickHouse; it needs python3 with chdb
+  crowd   pings and memory under 600 reports, and under a site's largest answers
+  close   pings and memory while a day of 3 million hits is asked about and closed
   sign-in peak memory under sign-ins, for each way of starting
   soak    peak memory through ten minutes of pings
 
+query and close keep their stores in data/bench/ for the next run.
 --peer is a server on loopback with the same /api/v1/track and /api/v1/stats/{cid}.
 Each figure is the median of --rounds rounds, in which the servers take turns. It needs Linux and wrk.`;
 
@@ -69,6 +74,8 @@ function printLoad(title, named) {
 }
 
 const PARTS = {
+  ...SITE_PARTS,
+
   async load() {
     let oneCid;
     for (const name of Object.keys(LOADS)) {
@@ -169,4 +176,4 @@ if (values.help || !isValid) {
   Deno.exit(values.help ? 0 : 2);
 }
 console.log(`Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores. KV figures are for one request.`);
-for (const part of parts) await PARTS[part]();
+for (const part of parts) await PARTS[part]({ rounds });

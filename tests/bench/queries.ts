@@ -1,0 +1,153 @@
+// The parts of the bench that read a site's days, or close one, while pings go on.
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { keys } from "../../lib/kv/keys.ts";
+import { siteSubject } from "../../lib/subject.ts";
+import { openAppAt } from "../support/app.ts";
+import { tally } from "../support/client.ts";
+import { scratch, startServer } from "../support/process.ts";
+import { addressOf, BAFY, cidOf, sum, times } from "../support/samples.ts";
+import { REFERRERS } from "../support/traffic.ts";
+import { askClickHouse, fillClickHouse, openClickHouse } from "./clickhouse.ts";
+import { peakMegabytes } from "./load.ts";
+import { fillClosedDays, fillLongValues, fillOpenDay, keptFolder, YEAR, yearOfTraffic } from "./site_stores.ts";
+
+const MONTH = { startDate: "2025-12-02", endDate: YEAR.endDate };
+const LISTS = ["pageView", "entryPage", "exitPage", "country", "browser", "device"];
+
+const quantile = (numbers, share) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length * share)];
+const median = (numbers) => quantile(numbers, 0.5);
+const ms = (time) => `${time.toFixed(0)} ms`;
+const ratio = (a, b) => `${(a / b).toFixed(2)}×`;
+
+async function timed(work) {
+  const began = performance.now(), result = await work();
+  return { ms: performance.now() - began, result };
+}
+
+/** A server with default settings but for `AUTH`, on a store with one site. */
+async function serveSite(path) {
+  const server = await startServer({ KV_PATH: path, AUTH: "off" }, "tests/bench/servers/sweep_on_signal.ts");
+  const [site] = (await server.read("/api/v1/sites")).owner;
+  async function ask(body, from) {
+    const { status, json, text } = await server.call("POST", `/api/v1/sites/${site}/query`, { body, from });
+    assert.equal(status, 200, text);
+    return json;
+  }
+  return { ...server, site, ask };
+}
+
+/** Sends 50 pings a second during `work`, whether or not the last was answered, and prints how they fared. */
+async function underPings(server, title, work) {
+  const cid = cidOf(crypto.randomUUID()), pings = [];
+  await server.ping(cid);
+  let isDone = false;
+  const working = timed(work).finally(() => isDone = true);
+  working.catch(() => {});
+  for (; !isDone; await sleep(20)) pings.push(timed(() => server.ping(cid, { from: addressOf(pings.length) })));
+  const { ms: took, result } = await working, answers = await Promise.all(pings), waits = answers.map(({ ms }) => ms);
+  assert.deepEqual(tally(answers.map(({ result }) => result)), { 204: pings.length });
+  assert.equal((await server.stats(cid)).pageviews, pings.length + 1);
+  console.log(
+    `${title}: ${ms(took)}, peak ${peakMegabytes(server.pid).toFixed(0)} MB; ${pings.length} pings, all counted, ` +
+      `p50 ${ms(median(waits))}, p99 ${ms(quantile(waits, 0.99))}`,
+  );
+  return result;
+}
+
+async function closedBytes(path) {
+  await using app = await openAppAt(path, { AUTH: "off" });
+  const [site] = (await app.read("/api/v1/sites")).owner;
+  const rows = await Array.fromAsync(app.service.store.db.list({ prefix: keys.days(siteSubject(site)) }));
+  return sum(rows.map(({ value }) => value.detail.size));
+}
+
+const yearStore = async (hits) =>
+  `${await keptFolder(`year-${hits}`, (folder) => fillClosedDays(`${folder}/kv.db`, yearOfTraffic(hits)))}/kv.db`;
+
+/** Each round asks for referrers that no earlier one has, the most frequent first. */
+async function query({ rounds }) {
+  const [tenth, whole] = [await yearStore(1e6), await yearStore(1e7)];
+  await using clickHouse = openClickHouse(
+    await keptFolder("clickhouse", (to) => fillClickHouse(to, yearOfTraffic(1e7))),
+  );
+  console.log(`\n10 million hits in closed days: ${(await closedBytes(whole) / 1e7).toFixed(1)} bytes a hit`);
+  await using server = await serveSite(whole);
+  await using small = await serveSite(tenth);
+  const filtered = (range, filter) => ({ ...range, filters: [filter], breakdowns: LISTS });
+  async function race(range, filter) {
+    const ours = await timed(() => server.ask(filtered(range, filter)));
+    const theirs = await askClickHouse(clickHouse, filtered(range, filter));
+    assert.partialDeepStrictEqual(ours.result.totals, theirs.exact);
+    return [ours.ms, theirs.ms];
+  }
+  const round = async (forYear, forMonth) => [
+    ...await race(YEAR, forYear),
+    ...await race(MONTH, forMonth),
+    (await timed(() => server.ask({ ...YEAR, breakdowns: LISTS }))).ms,
+    (await timed(() => small.ask(filtered(YEAR, forYear)))).ms,
+  ];
+  await round(["country", "is", ["BA"]], ["country", "is", ["CA"]]);
+  const results = [], referrer = (rank) => ["referrer", "is", [REFERRERS[rank]]];
+  for (let at = 0; at < rounds; at++) results.push(await round(referrer(2 * at), referrer(2 * at + 1)));
+  const [year, theirYear, month, theirMonth, plain, ofTenth] = times(6, (at) => median(results.map((all) => all[at])));
+  console.log(`totals and six lists for one referrer
+  30 days: ${ms(month)}; ClickHouse ${ms(theirMonth)}; ${ratio(month, theirMonth)}
+  365 days: ${ms(year)}; ClickHouse ${ms(theirYear)}; ${ratio(year, theirYear)}
+  365 days of 1 million hits: ${ms(ofTenth)}; ten times the hits take ${ratio(year, ofTenth)}
+365 days with no filter: ${ms(plain)}, ${ratio(plain, year)} the filtered time`);
+  const [wide, theirWide] = await race(YEAR, ["device", "is", ["desktop"]]);
+  console.log(`365 days for the 60% on desktops: ${ms(wide)}; ClickHouse ${ms(theirWide)}; ${ratio(wide, theirWide)}`);
+  await underPings(
+    server,
+    "six filtered years at once",
+    () => Promise.all(times(6, (at) => server.ask(filtered(YEAR, referrer(at)), addressOf(at)))),
+  );
+}
+
+async function crowd() {
+  using folder = scratch();
+  console.log();
+  for (const callers of [1, 600]) {
+    await using server = await startServer({ KV_PATH: `${folder.path}/empty.db` });
+    const path = `/api/v1/stats/${BAFY}/report?startDate=2016-01-01&endDate=2025-12-31`;
+    // The answers are not parsed, since this process also times the pings.
+    const read = async (at) => {
+      const response = await fetch(server.url + path, { headers: { "x-forwarded-for": addressOf(at % callers) } });
+      return await response.body.pipeTo(new WritableStream()).then(() => response.status);
+    };
+    const title = `600 ten-year reports at once, ${callers === 1 ? "from one address" : "each from its own address"}`;
+    console.log(" ", JSON.stringify(tally(await underPings(server, title, () => Promise.all(times(600, read))))));
+  }
+  const range = { startDate: "2025-12-01", endDate: "2025-12-06" };
+  await fillLongValues(`${folder.path}/long.db`, range);
+  await using server = await serveSite(`${folder.path}/long.db`);
+  const dates = new URLSearchParams({ ...range, categories: times(20, (at) => `c${at}`).join() });
+  for (const [route, count] of [["stats", 3], ["stats", 12], ["report", 3]]) {
+    const read = (at) =>
+      server.status("GET", `/api/v1/sites/${server.site}/${route}?${dates}`, { from: addressOf(at) });
+    const title = `${count} × /${route} of a site with 20 × 1,000 long values a day`;
+    console.log(" ", JSON.stringify(tally(await underPings(server, title, () => Promise.all(times(count, read))))));
+  }
+}
+
+async function close() {
+  const day = YEAR.endDate, count = 3e6;
+  const kept = await keptFolder("open-day", (folder) => fillOpenDay(`${folder}/kv.db`, { day, count }));
+  using folder = scratch();
+  const path = `${folder.path}/kv.db`;
+  await Deno.copyFile(`${kept}/kv.db`, path);
+  {
+    using file = await Deno.open(path, { write: true });
+    await file.sync();
+    await using server = await serveSite(path);
+    const ask = () => server.ask({ startDate: day, endDate: day, breakdowns: LISTS });
+    console.log();
+    const open = await underPings(server, "a query of an open day of 3 million hits", ask);
+    await underPings(server, "closing it", () => (Deno.kill(server.pid, "SIGUSR2"), server.line(/^swept$/)));
+    assert.deepEqual(await underPings(server, "the same query of the closed day", ask), open);
+  }
+  console.log(`${(await closedBytes(path) / count).toFixed(1)} bytes a hit`);
+}
+
+export const SITE_PARTS = { query, crowd, close };

@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { intercepted, openApp } from "../../support/app.ts";
+import { tally } from "../../support/client.ts";
+import { until } from "../../support/process.ts";
+import { addressOf, BAFY, times } from "../../support/samples.ts";
+import { test } from "../../support/test.ts";
+
+/** An app whose reads of days wait until `release` is called. */
+async function openHeldApp() {
+  const kv = await Deno.openKv(":memory:"), gate = Promise.withResolvers();
+  const held = intercepted(kv, (_, call) => (holding.count++, gate.promise.then(call)));
+  const plain = intercepted(kv, (_, call) => call()), holding = { count: 0 };
+  const list = (selector, options) => (selector.start?.[2] === "day" ? held : plain).list(selector, options);
+  const app = await openApp({}, { kv: { ...plain, list } });
+  const report = (visitor, signal) =>
+    app.handler(
+      new Request(`http://stats.test/api/v1/stats/${BAFY}/report?limit=0&startDate=2026-12-15`, {
+        headers: { "x-forwarded-for": addressOf(visitor) },
+        signal,
+      }),
+      "127.0.0.1",
+    );
+  const dispose = () => app.service.stop().then(() => kv.close());
+  return { ...app, report, holding, release: gate.resolve, [Symbol.asyncDispose]: dispose };
+}
+
+test("one address cannot take all places, and hits count while reads wait", async () => {
+  await using app = await openHeldApp();
+  const greedy = times(103, () => app.report(1));
+  const refused = await greedy.at(-1);
+  assert.deepEqual([refused.status, refused.headers.get("retry-after")], [429, "2"]);
+  const other = app.report(2);
+  await until("the other address to get the third place", () => app.holding.count === 3);
+  assert.equal(await app.ping(BAFY), 204);
+  app.release();
+  const answers = await Promise.all([...greedy, other]);
+  assert.deepEqual(tally(answers.map(({ status }) => status)), { 200: 103, 429: 1 });
+});
+
+test("in a full queue a newcomer takes the place of one who has many, and is otherwise refused", async () => {
+  for (const [callers, expected] of [[4, 200], [303, 503]]) {
+    await using app = await openHeldApp();
+    const crowd = times(303, (at) => app.report(at % callers)), newcomer = app.report(999);
+    const refused = await Promise.race([...crowd, newcomer]);
+    assert.deepEqual([refused.status, refused.headers.get("retry-after")], [503, "2"]);
+    app.release();
+    assert.equal((await newcomer).status, expected);
+    await Promise.all(crowd);
+  }
+});
+
+test("a read whose caller has gone gives up its place, and reads nothing", async () => {
+  await using app = await openHeldApp();
+  const gone = new AbortController();
+  const running = times(2, () => app.report(1)), waiting = times(5, () => app.report(1, gone.signal));
+  await until("two reads to run", () => app.holding.count === 2);
+  gone.abort();
+  await Promise.all(waiting);
+  app.release();
+  await Promise.all(running);
+  assert.equal(app.holding.count, 2);
+});
