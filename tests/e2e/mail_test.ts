@@ -39,6 +39,10 @@ test("a subscriber with no account confirms, reads the mail on a phone, changes 
     await page.getByRole("link", { name }).click();
   }
 
+  await follow("Open the dashboard");
+  await page.getByText("Lobsters").first().waitFor();
+  assert.match(page.url(), /startDate=2026-12-14&endDate=2026-12-20/);
+
   await follow("Change what you get");
   assert.ok(await page.getByLabel("Weekly").isChecked() && await page.getByLabel("Alert me").isChecked());
   await page.getByLabel("Monthly").check();
@@ -49,4 +53,6 @@ test("a subscriber with no account confirms, reads the mail on a phone, changes 
   await page.getByRole("button", { name: "Unsubscribe" }).click();
   await page.getByRole("heading", { name: "Unsubscribed" }).waitFor();
   assert.deepEqual((await app.read(`/api/v1/sites/${site}`, key)).emails, []);
+  await follow("Open the dashboard");
+  await page.getByRole("heading", { name: /no longer works/ }).waitFor();
 });
