@@ -1,6 +1,7 @@
 // The figures that a dashboard shows: those of a query, and what follows from them.
 import { FIGURES } from "../detail/figures.ts";
 import type { Figures } from "../query/query.ts";
+import { percentChange } from "../reports/range.ts";
 import { formatCount } from "../util/text.ts";
 
 export interface Measures extends Figures {
@@ -83,6 +84,13 @@ export const METRIC_NAMES = Object.keys(METRICS) as MetricName[];
 export function formatMetric(name: MetricName, measures: Measures): string {
   const value = METRICS[name].of(measures);
   return value === null ? "–" : METRICS[name].format(value);
+}
+
+export function changeText({ unit }: Metric, now: number, before: number): string | undefined {
+  // A percentage of nothing or of a loss says nothing.
+  if (unit === undefined) return before > 0 ? percentChange(now, before) : undefined;
+  const points = Math.round(now) - Math.round(before);
+  return `${points > 0 ? "+" : points < 0 ? "−" : ""}${Math.abs(points)} pt`;
 }
 
 /** The figures of several days together. One that none of them has stays null. */

@@ -1,7 +1,8 @@
 // What a mail tells of some days: their totals, and the few rows that matter most.
 import { EVENT, NONE, OTHER } from "../categories.ts";
+import { METRICS, percentOf, type Row } from "../dashboard/metrics.ts";
 import type { DayHistory } from "../query/days.ts";
-import type { Answer, Figures, Query } from "../query/query.ts";
+import type { Answer, Query } from "../query/query.ts";
 import { runQuery } from "../query/run.ts";
 import { querySource } from "../reports/source.ts";
 import type { Site } from "../sites/site.ts";
@@ -23,13 +24,6 @@ export function hasDetail({ totals, daysWithoutDetail, daysWithPartialDetail }: 
 
 const ROWS = 5;
 
-type Row = { value: string } & Figures;
-
-function percentOf(part: number, whole: number): string {
-  const percent = 100 * part / whole;
-  return percent > 0 && percent < 0.1 ? "<0.1%" : `${Number(percent.toFixed(percent < 10 ? 1 : 0))}%`;
-}
-
 function listsInDetail({ breakdowns, goals, totals }: Answer, site: Site): List[] {
   const rowsOf = (category: string): Row[] => breakdowns.get(category) ?? [];
   const byVisitors = (title: string, category: string, none: string): List => ({
@@ -42,10 +36,9 @@ function listsInDetail({ breakdowns, goals, totals }: Answer, site: Site): List[
   });
   const named = site.goals.map(({ name }, index) => ({ value: name, visitors: goals[index]?.visitors }));
   const events = rowsOf(EVENT).filter(({ value }) => !site.goals.some(({ name }) => name === value));
-  const all = totals.visitors ?? 0;
-  const conversions = all === 0 ? [] : [...named, ...events].map(({ value, visitors }) => ({
+  const conversions = !totals.visitors ? [] : [...named, ...events].map(({ value, visitors }) => ({
     name: value,
-    cells: [formatCount(visitors ?? 0), percentOf(visitors ?? 0, all)],
+    cells: [formatCount(visitors ?? 0), METRICS.rate.format(percentOf(visitors, totals.visitors) ?? 0)],
   }));
   return [
     byVisitors("Top sources", "trafficSource", "Direct"),

@@ -1,57 +1,26 @@
 // A day, a week or a month of a site, beside the one before.
+import { changeText, type MetricName, METRICS } from "../dashboard/metrics.ts";
 import type { Answer } from "../query/query.ts";
-import { percentChange } from "../reports/range.ts";
 import type { Period, Site } from "../sites/site.ts";
 import { addDays, type Day, type DayRange } from "../util/calendar.ts";
-import { countOf, formatCount } from "../util/text.ts";
+import { countOf } from "../util/text.ts";
 import { type Ask, hasDetail, listsOf } from "./digest.ts";
 import { periodBefore, periodPhrase, rangeLabel, UNITS } from "./periods.ts";
 import type { Content, Figure } from "./site_mail.tsx";
 
-interface Measure {
-  label: string;
-  /** Undefined where the days do not have it. */
-  of(answer: Answer): number | undefined;
-  format(value: number): string;
-  /** By default, in percent. */
-  change?(now: number, before: number): string;
-}
+const IN_SUMS: readonly MetricName[] = ["visitors", "views"];
+const IN_DETAIL: readonly MetricName[] = ["visitors", "visits", "views", "bounces", "duration"];
 
-const visitsOf = (answer: Answer): number | undefined => hasDetail(answer) ? answer.totals.visits ?? 0 : undefined;
-
-function perVisit(answer: Answer, figure: "bounces" | "seconds"): number | undefined {
-  const visits = visitsOf(answer);
-  return visits ? (answer.totals[figure] ?? 0) / visits : undefined;
-}
-
-function duration(seconds: number): string {
-  const whole = Math.round(seconds);
-  return whole < 60 ? `${whole}s` : `${Math.floor(whole / 60)}m ${whole % 60}s`;
-}
-
-function pointsApart(now: number, before: number): string {
-  const points = Math.round(100 * now) - Math.round(100 * before);
-  return `${points > 0 ? "+" : points < 0 ? "−" : ""}${countOf(Math.abs(points), "point")}`;
-}
-
-const MEASURES: Measure[] = [
-  { label: "Visitors", of: ({ totals }) => totals.visitors ?? 0, format: formatCount },
-  { label: "Visits", of: visitsOf, format: formatCount },
-  { label: "Views", of: ({ totals }) => totals.pageviews ?? 0, format: formatCount },
-  {
-    label: "Bounce rate",
-    of: (answer) => perVisit(answer, "bounces"),
-    format: (share) => `${Math.round(100 * share)}%`,
-    change: pointsApart,
-  },
-  { label: "Visit duration", of: (answer) => perVisit(answer, "seconds"), format: duration },
-];
+const metricsOf = (answer: Answer): readonly MetricName[] => hasDetail(answer) ? IN_DETAIL : IN_SUMS;
 
 function figuresOf(now: Answer, before: Answer | undefined): Figure[] {
-  return MEASURES.flatMap(({ label, of, format, change = percentChange }) => {
-    const [value, earlier] = [of(now), before && of(before)];
-    if (value === undefined) return [];
-    return [{ label, value: format(value), change: earlier === undefined ? undefined : change(value, earlier) }];
+  return metricsOf(now).flatMap((name) => {
+    const metric = METRICS[name];
+    const value = metric.of(now.totals);
+    if (value === null) return [];
+    const former = before && metricsOf(before).includes(name) ? metric.of(before.totals) : null;
+    const change = former === null ? undefined : changeText(metric, value, former);
+    return [{ label: metric.label, value: metric.format(value), change }];
   });
 }
 

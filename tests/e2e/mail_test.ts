@@ -54,5 +54,5 @@ test("a subscriber with no account confirms, reads the mail on a phone, changes 
   await page.getByRole("heading", { name: "Unsubscribed" }).waitFor();
   assert.deepEqual((await app.read(`/api/v1/sites/${site}`, key)).emails, []);
   await follow("Open the dashboard");
-  await page.getByRole("heading", { name: /no longer works/ }).waitFor();
+  await page.getByRole("heading", { name: "This link does not work" }).waitFor();
 });

@@ -113,11 +113,11 @@ test("a site with detail is told its visits, their sources and its conversions",
   for (const job of ["sweep", "snapshots"]) await app.job(job);
   const { text, html } = await smtp.take(ADA);
   assert.deepEqual(text.split("\n\n").slice(1, 6), [
-    "Visitors: 8 (+100%)\nVisits: 9 (+125%)\nViews: 11 (+175%)\nBounce rate: 78% (−22 points)\nVisit duration: 1m 7s",
+    "Visitors: 8 (+100%)\nVisits: 9 (+125%)\nViews: 11 (+175%)\nBounce rate: 78% (−22 pt)\nVisit duration: 1m 7s",
     "Compared with the day before.",
     "Top sources (visitors)\n       6  Google\n       3  Direct",
     "Top pages (visitors)\n       8  /\n       2  /pricing",
-    "Conversions (visitors, rate)\n       2     25%  Saw prices\n       1     13%  signup",
+    "Conversions (visitors, rate)\n       2     25%  Saw prices\n       1   12.5%  signup",
   ]);
   assert.match(html, /Visits<.*>9<.*Google.*Saw prices.*25%/);
 });

@@ -1,14 +1,6 @@
 import type { JSX } from "preact";
-import { type Metric, type MetricName, METRICS } from "../../../../lib/dashboard/metrics.ts";
+import { changeText, type MetricName, METRICS } from "../../../../lib/dashboard/metrics.ts";
 import type { Figures } from "../../../../lib/query/query.ts";
-import { percentChange } from "../../../../lib/reports/range.ts";
-
-function changeText({ unit }: Metric, now: number, before: number): string | undefined {
-  // A percentage of nothing or of a loss says nothing.
-  if (unit === undefined) return before > 0 ? percentChange(now, before) : undefined;
-  const points = Math.round(now) - Math.round(before);
-  return `${points > 0 ? "+" : points < 0 ? "−" : ""}${Math.abs(points)} pt`;
-}
 
 /** How a figure has changed since the period before, and from what. */
 export function Change({ name, now, before }: { name: MetricName; now: Figures; before: Figures }): JSX.Element {
