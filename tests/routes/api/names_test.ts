@@ -82,5 +82,8 @@ test("a name has one history across its releases, and each release has its own v
     { cid: BAFY, firstViewed: "2026-12-15", lastViewed: "2026-12-16", pageviews: 2 },
   ]);
   assert.match(await app.read(`/api/v1/names/${name}/badge.svg`), />6</);
-  assert.match(await app.read("/name/zine.eth.limo"), /<bdi>zine\.eth<.*25 Jan 2027.*15 Dec 2026 – 16 Dec 2026/);
+  assert.match(
+    await app.read("/name/zine.eth.limo?days=all"),
+    /<bdi>zine\.eth<.*<small>15\s?–\s?16 Dec 2026<.*<small>25 Jan 2027</,
+  );
 });
