@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import PostalMime from "postal-mime";
 import { admin, freePort, mustRun, ROOT, scratch, spawn, startServer, until } from "../support/process.ts";
 import { PASSWORD } from "../support/samples.ts";
-import { startSmtp } from "../support/smtp.ts";
 import { test } from "../support/test.ts";
 import { launch } from "./browser.ts";
 import { heading, open, submit } from "./pages.ts";
@@ -23,41 +23,40 @@ async function certify(folder, host) {
   return { ca: `${folder}/ca.pem`, cert: `${folder}/host.pem`, key: `${folder}/host.key` };
 }
 
+/** Debian's own Python is the one that has its python3-aiosmtpd. */
+async function startSmtp(...tls) {
+  const server = spawn("/usr/bin/python3", ["tests/e2e/smtp_server.py", ...tls]);
+  const reported = (what) =>
+    server.lines.filter((line) => line.startsWith(`{"${what}"`)).map((line) => JSON.parse(line)[what]);
+  return { ...server, ...JSON.parse(await server.line(/"port"/)), reported };
+}
+
 test("mail goes over STARTTLS with a login, and the password goes to no server without it", async () => {
   using folder = scratch();
   const { ca, cert, key } = await certify(folder.path, "localhost");
-  const logins = [];
-  const options = {
-    authOptional: false,
-    allowInsecureAuth: true,
-    onAuth: ({ username, password }, { secure }, done) => {
-      logins.push([username, password, secure]);
-      done(null, { user: username });
-    },
-  };
-  using plain = await startSmtp(options);
-  using secure = await startSmtp({
-    ...options,
-    disabledCommands: [],
-    cert: readFileSync(cert),
-    key: readFileSync(key),
-  });
+  await using plain = await startSmtp();
+  await using secure = await startSmtp(cert, key);
 
   async function signUp(smtp, settings) {
     await using server = await startServer({
       KV_PATH: `${folder.path}/kv.db`,
       PUBLIC_URL: "https://stats.example.org",
       SIGNUP: "open",
-      SMTP_URL: smtp.url.replace("127.0.0.1", "stats%40example.org:p%40ss%3Aword@localhost"),
+      SMTP_URL: `smtp://stats%40example.org:p%40ss%3Aword@localhost:${smtp.port}`,
       ...settings,
     });
     return await server.status("POST", "/sign-up", { form: { email: ADA } });
   }
 
-  assert.deepEqual([await signUp(plain, { DENO_CERT: ca }), await signUp(secure), logins], [503, 503, []]);
+  assert.deepEqual([await signUp(plain, { DENO_CERT: ca }), await signUp(secure)], [503, 503]);
   assert.equal(await signUp(secure, { DENO_CERT: ca }), 200);
-  assert.deepEqual(logins, [["stats@example.org", "p@ss:word", true]]);
-  assert.match((await secure.take(ADA)).link, /^https:\/\/stats\.example\.org\/link#/);
+  await Promise.all([plain.stop(), secure.stop()]);
+  assert.deepEqual([plain.reported("login"), secure.reported("login")], [[], [[
+    "stats@example.org",
+    "p@ss:word",
+    true,
+  ]]]);
+  assert.match((await PostalMime.parse(secure.reported("mail")[0])).text, /^https:\/\/stats\.example\.org\/link#/m);
 });
 
 test("sign-in behind real HTTPS, where no secret is in a URL that the proxy sees", async () => {

@@ -3,17 +3,16 @@ import { SMTPServer } from "smtp-server";
 import { until } from "./process.ts";
 
 /**
- * A real SMTP server on loopback, in the clear unless `options` say otherwise. It refuses the addresses in `refused`
- * for now and those in `unknown` for good, and waits for `hold` before it takes a mail.
+ * A real SMTP server on loopback. It refuses the addresses in `refused` for now and those in `unknown` for good,
+ * and waits for `hold` before it takes a mail.
  */
-export async function startSmtp(options = {}) {
+export async function startSmtp() {
   const state = { mails: [], refused: new Set(), unknown: new Set(), recipientsTried: 0, hold: () => {} };
   const server = new SMTPServer({
     authOptional: true,
     disabledCommands: ["STARTTLS"],
     disableReverseLookup: true,
     closeTimeout: 100,
-    ...options,
     onRcptTo({ address }, _, done) {
       state.recipientsTried++;
       const responseCode = state.refused.has(address) ? 451 : state.unknown.has(address) && 550;
