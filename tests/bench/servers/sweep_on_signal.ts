@@ -1,5 +1,7 @@
 // The real server, whose sweep runs on SIGUSR2 and not by the clock.
-Deno.cron = (name, _, job) => {
-  if (name === "sweep") Deno.addSignalListener("SIGUSR2", () => job().then(() => console.log("swept")));
-};
+Object.defineProperty(Deno, "cron", {
+  value(name, _, job) {
+    if (name === "sweep") Deno.addSignalListener("SIGUSR2", () => job().then(() => console.log("swept")));
+  },
+});
 await import("../../../main.ts");
