@@ -1,10 +1,22 @@
-// Fills a new store with a year of made-up traffic, sent through the service's own routes.
+// Fills a new store with a year of made-up traffic. The site's past is imported as a file of hits, and all else is
+// sent through the service's own routes.
+import { Buffer } from "node:buffer";
 import { existsSync } from "node:fs";
+import { stringify } from "csv-stringify/sync";
+import { ulid } from "ulid";
+import { describeAgent } from "../lib/collect/agent.ts";
+import { readHistory } from "../lib/import/read_history.ts";
+import { fileShelf } from "../lib/import/shelf.ts";
+import { writeHistory } from "../lib/import/write_history.ts";
 import { openConfigured } from "../lib/instance.ts";
 import { readSettings } from "../lib/settings/settings.ts";
-import { DAY } from "../lib/util/calendar.ts";
+import { DAY, MINUTE } from "../lib/util/calendar.ts";
 import { createHandler } from "../routes/app.ts";
-import { AGENTS, CAMPAIGNS, EVENTS, GATEWAYS, NETWORKS, PAGES, REFERRERS, RELEASES } from "./demo_values.ts";
+import { FUNNELS, GATEWAYS, GOALS, REFERRERS, RELEASES } from "./demo_values.ts";
+import { crowdOn, hitsBetween, hitsOn, newVisitor, pick, random, type Visitor } from "./demo_visits.ts";
+
+const DAYS = 400;
+const COLUMNS = "time visitor pageView referrer event edition amount country browser os device".split(" ");
 
 const [path = "data/demo.db"] = Deno.args;
 if (existsSync(path)) {
@@ -12,13 +24,12 @@ if (existsSync(path)) {
   Deno.exit(1);
 }
 
-/** Seeded, so that the demo is the same each time. */
-let seed = 2026;
-const random = (): number => (seed = seed * 48271 % 0x7fffffff) / 0x7fffffff;
-/** Earlier items are the likelier. */
-const pick = <T>(items: readonly T[]): T => items[Math.floor(items.length * random() ** 2.4)] as T;
+const today = Date.now();
+/** From here on the site's hits are live ones, so that its live view has some. */
+const liveFrom = today - 30 * MINUTE;
+const ages = Array.from({ length: DAYS }, (_, index) => DAYS - 1 - index);
+let now = today;
 
-let now = Date.now();
 const settings = readSettings((name) => name === "KV_PATH" ? path : undefined);
 const { kv, service } = await openConfigured({ settings, clock: () => now });
 const handler = createHandler(service);
@@ -26,9 +37,13 @@ const site = await service.sites.create("pinstats_demo", {
   name: "Field Notes",
   url: "https://notes.example.org",
   public: true,
+  publicDetail: true,
+  goals: GOALS,
+  funnels: FUNNELS,
 });
 
-async function post(path: string, body: object, headers: Record<string, string>): Promise<void> {
+async function post(path: string, body: object, from: Visitor & { origin?: string }): Promise<void> {
+  const headers = { "user-agent": from.userAgent, "x-forwarded-for": from.address, origin: from.origin ?? site.url };
   const request = new Request(`http://localhost/api/v1${path}`, {
     method: "POST",
     headers,
@@ -38,32 +53,41 @@ async function post(path: string, body: object, headers: Record<string, string>)
   if (response.status !== 204) throw new Error(`The demo's hit was refused: ${await response.text()}`);
 }
 
-function visit(cid: string): Promise<void>[] {
-  const visitor = {
-    "user-agent": pick(AGENTS),
-    "x-forwarded-for": `${pick(NETWORKS)}.${Math.floor(random() * 256)}.${Math.floor(random() * 256)}`,
-  };
-  const referrer = pick(REFERRERS);
-  const gateway = pick(GATEWAYS).replace("{cid}", cid);
-  const stats = `/sites/${site.id}/stats`;
-  const hits = [post(stats, { pageView: pick(PAGES) + pick(CAMPAIGNS), referrer }, visitor)];
-  while (random() < 0.45) hits.push(post(stats, { pageView: pick(PAGES) }, visitor));
-  if (random() < 0.08) hits.push(post(stats, { event: pick(EVENTS) }, visitor));
-  for (let isFirst = true; isFirst || random() < 0.3; isFirst = false) {
-    hits.push(
-      post("/track", { cid, event: "pageview", ref: isFirst ? referrer : "" }, { ...visitor, origin: gateway }),
-    );
-  }
-  return hits;
+async function importPast(): Promise<void> {
+  const csv = Buffer.from(
+    ages.map((age, index) => {
+      const hits = hitsOn(today - today % DAY - age * DAY, age).filter(({ time }) => time < liveFrom);
+      const rows = hits.map(({ time, fields, visitor: { address, country, userAgent } }) => (
+        { time: new Date(time).toISOString(), visitor: address, country, ...describeAgent(userAgent), ...fields }
+      ));
+      return stringify(rows, { columns: COLUMNS, header: index === 0 });
+    }).join(""),
+  );
+  using shelf = fileShelf();
+  const read = (offset: number, length: number): Promise<Uint8Array> =>
+    Promise.resolve(csv.subarray(offset, offset + length));
+  const plan = await readHistory({ size: csv.length, read }, { site, settings, shelf, maxBytes: csv.length });
+  const record = { id: ulid(), kind: plan.kind, fileName: "demo.csv", time: today };
+  await writeHistory(service, { plan, shelf, record }, { siteId: site.id });
 }
 
-const today = now;
-for (let age = 399; age >= 0; age--) {
-  now = today - age * DAY;
-  const weekend = [0, 6].includes(new Date(now).getUTCDay()) ? 0.7 : 1;
-  const spike = [11, 96, 230].reduce((factor, day) => age <= day ? factor + 1.6 * 0.55 ** (day - age) : factor, 1);
-  const visitors = Math.round(130 * 0.996 ** age * weekend * spike * (0.88 + 0.24 * random()));
-  await Promise.all(Array.from({ length: visitors }, () => visit(RELEASES[age > 120 ? 0 : 1])).flat());
+function pingsOfVisitor(cid: string): Promise<void>[] {
+  const from = { ...newVisitor(), origin: pick(GATEWAYS).replace("{cid}", cid) };
+  const pings = [post("/track", { cid, event: "pageview", ref: pick(REFERRERS) }, from)];
+  while (random() < 0.3) pings.push(post("/track", { cid, event: "pageview" }, from));
+  return pings;
+}
+
+await importPast();
+for (const age of ages) {
+  now = liveFrom - age * DAY;
+  const { usual, extra } = crowdOn(now, age);
+  const cid = RELEASES[age > 120 ? 0 : 1];
+  await Promise.all(Array.from({ length: (usual + extra) / 5 }, () => pingsOfVisitor(cid)).flat());
+}
+for (const { time, visitor, fields } of hitsBetween({ from: liveFrom, to: today }, 40)) {
+  now = time;
+  await post(`/sites/${site.id}/stats`, fields, visitor);
 }
 await service.store.folds.settle();
 await service.stop();

@@ -1,4 +1,16 @@
 // What the demo's traffic is drawn from, the most frequent first.
+import type { Funnel, Goal } from "../lib/sites/site.ts";
+
+export const GOALS: Goal[] = [
+  { name: "Subscribed", filters: [["event", "is", ["subscribe"]]] },
+  { name: "Bought the book", filters: [["event", "is", ["purchase"]]] },
+  { name: "Read a guide", filters: [["pageView", "starts", ["/guides/"]]] },
+];
+
+export const FUNNELS: Funnel[] = [{
+  name: "Buying the book",
+  steps: [["pageView", "is", ["/book"]], ["pageView", "is", ["/book/checkout"]], ["event", "is", ["purchase"]]],
+}];
 
 export const RELEASES = [
   "bafybeiemxf5abjwjbikoz4mc3a3dla6ual3jsgpdr4cjr3oz3evfyavhwq",
@@ -37,6 +49,7 @@ export const REFERRERS = [
   "https://duckduckgo.com/",
   "https://old.reddit.com/r/ipfs/",
   "https://bsky.app/",
+  "https://chatgpt.com/",
   "https://discuss.ipfs.tech/",
   "https://lobste.rs/",
   "https://www.baidu.com/",
@@ -52,21 +65,28 @@ export const CAMPAIGNS = [
 
 export const EVENTS = ["subscribe", "download", "copy link"];
 
-/** The first halves of addresses in several countries. They only go into a header. */
-export const NETWORKS = [
-  "24.60",
-  "84.160",
-  "126.10",
-  "81.130",
-  "90.20",
-  "117.200",
-  "177.20",
-  "99.230",
-  "145.100",
-  "83.10",
-  "1.120",
-  "121.130",
-];
+/** The book's editions, and what they cost. */
+export const PRICES = [["ebook", "19"], ["paperback", "34.5"], ["both", "44"]] as const;
+
+/** Each hour of UTC, as often as it is busy. */
+export const HOURS = [2, 2, 1, 1, 2, 2, 3, 4, 6, 7, 7, 6, 7, 8, 9, 10, 9, 8, 7, 7, 6, 5, 4, 3]
+  .flatMap((share, hour) => Array<number>(share).fill(hour));
+
+/** Countries, each with the first half of an address there. That only goes into a header. */
+export const PLACES = [
+  ["US", "24.60"],
+  ["DE", "84.160"],
+  ["JP", "126.10"],
+  ["GB", "81.130"],
+  ["FR", "90.20"],
+  ["IN", "117.200"],
+  ["BR", "177.20"],
+  ["CA", "99.230"],
+  ["NL", "145.100"],
+  ["PL", "83.10"],
+  ["AU", "1.120"],
+  ["KR", "121.130"],
+] as const;
 
 export const AGENTS = [
   "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36",

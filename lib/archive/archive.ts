@@ -11,6 +11,8 @@ interface ArchivedValue {
   category: string;
   value: string;
   count: number;
+  /** Only an import of sums has these. */
+  figures?: Record<string, number>;
 }
 
 /** One line of JSON with the same columns every day, as Athena and DuckDB want it. */
@@ -21,7 +23,10 @@ interface ArchivedDay extends Totals {
 
 export interface DaySums extends Totals {
   date: Day;
-  sums: ReadonlyMap<string, readonly (readonly [value: string, count: number, ...unknown[]])[]>;
+  sums: ReadonlyMap<
+    string,
+    readonly [value: string, count: number, weight?: number, figures?: Record<string, number>][]
+  >;
 }
 
 /** A day's detail is cut into objects of this size, each of which is read whole to check its hash. */
@@ -67,7 +72,7 @@ export class Archive {
    */
   async saveSums(siteId: string, { date, pageviews, uniqueVisitors, sums }: DaySums): Promise<string | undefined> {
     const breakdowns = [...sums].flatMap(([category, rows]) =>
-      rows.map(([value, count]) => ({ category, value, count }))
+      rows.map(([value, count, , figures]) => ({ category, value, count, figures }))
     );
     const archived: ArchivedDay = { date, pageviews, uniqueVisitors, breakdowns };
     const content = new TextEncoder().encode(`${JSON.stringify(archived)}\n`);
@@ -115,6 +120,11 @@ export class Archive {
   /** Of one day, or of all. */
   async removeDetail(siteId: string, day?: Day): Promise<void> {
     await (await this.#bucket()).clear(detailFolder(siteId, day));
+  }
+
+  async removeDay(siteId: string, day: Day): Promise<void> {
+    await (await this.#bucket()).clear(dayFolder(siteId, day));
+    await this.removeDetail(siteId, day);
   }
 
   async removeSite(siteId: string): Promise<void> {

@@ -12,6 +12,7 @@ import { backup, restore } from "./backup.ts";
 import type { Command, Input } from "./command.ts";
 import { forget, prune } from "./erase.ts";
 import { importCommand } from "./import.ts";
+import { importsCommand } from "./import_history.ts";
 import { invite } from "./invite.ts";
 import { jobs } from "./jobs.ts";
 import { deleteSiteCommand, reassign, sites } from "./sites.ts";
@@ -21,7 +22,7 @@ import { address, allowSites, deleteUserCommand, disable, enable, operator, user
 const COMMANDS = [
   ...[invite, users, operator, allowSites, address, disable, enable, deleteUserCommand],
   ...[sites, reassign, deleteSiteCommand],
-  ...[status, importCommand, backup, restore, forget, prune, jobs],
+  ...[status, importCommand, importsCommand, backup, restore, forget, prune, jobs],
 ];
 
 /** Nobody waits on a socket for a command, so it can sit out a busy or distant store. */

@@ -6,6 +6,7 @@ import { sumTotals } from "../subject.ts";
 import { dayOf } from "../util/calendar.ts";
 import { formatCount, quote } from "../util/text.ts";
 import { type Command, progressReporter, userPath } from "./command.ts";
+import { importHistory, refusal } from "./import_history.ts";
 
 async function readWhole(path: string, skipInvalid: boolean): Promise<CountsFile> {
   const file = await readCountsFile(userPath(path));
@@ -22,20 +23,29 @@ async function readWhole(path: string, skipInvalid: boolean): Promise<CountsFile
 
 export const importCommand: Command = {
   name: "import",
-  usage: "<file.csv> [--skip-invalid]",
-  summary: "Takes over the counts of fxfiles-analytics.",
-  details: `The file has the columns cid, pageviews and, if you like, unique_visitors. They add to the live totals, and
-a second import of a CID replaces its first, so an interrupted import can be run again. A bad row stops it before
-anything is written. --skip-invalid leaves out, and lists, the rows whose cid is no CID.`,
+  usage: "--site <id> <file> [--dry-run] | <counts.csv> [--skip-invalid]",
+  summary: "Takes over a site's history, or the counts of fxfiles-analytics.",
+  details: `With --site, the file is an export of Plausible, GoatCounter, Umami or Pinstats, or a CSV of hits with the
+columns time and visitor, plain or packed. Days that the site has counted itself are left out. --dry-run says what
+was found, and writes nothing. "admin imports" takes an import back.
+
+Without --site, the file has the columns cid, pageviews and, if you like, unique_visitors. --skip-invalid leaves out,
+and lists, the rows whose cid is no CID.
+
+Both add to the lifetime totals. A second import of a day or a CID replaces its first, so an interrupted import can
+be run again. A bad row stops it before anything is written.`,
   operands: [1, 1],
-  options: { "skip-invalid": { type: "boolean" } },
+  options: { site: { type: "string" }, "dry-run": { type: "boolean" }, "skip-invalid": { type: "boolean" } },
   mayCreateStore: true,
-  async run({ store, clock, settings }, { operands: [path = ""], options }): Promise<void> {
-    const { counts, invalid, hasVisitors } = await readWhole(path, options["skip-invalid"] === true).catch(
-      (error: Error) => {
-        throw new Error(`Nothing was imported from ${path}. ${error.message}`, { cause: error.cause });
-      },
-    );
+  async run(parts, { operands: [path = ""], options }): Promise<void> {
+    const { site: siteId, "dry-run": isDryRun, "skip-invalid": skipsInvalid } = options;
+    if (typeof siteId === "string") {
+      if (skipsInvalid) throw new Error("--skip-invalid is for a file of counts, which takes no --site");
+      return await importHistory(parts, { siteId, path, isDryRun: isDryRun === true });
+    }
+    if (isDryRun) throw new Error("--dry-run is for a site's history, so it needs --site");
+    const { store, clock, settings } = parts;
+    const { counts, invalid, hasVisitors } = await readWhole(path, skipsInvalid === true).catch(refusal(path));
     for (const { line, cid, pageviews } of invalid) {
       console.log(`Skipped line ${line}: ${quote(cid)} with ${quote(pageviews)} views`);
     }

@@ -22,7 +22,7 @@ function numericId(digest: string): number {
   return parseInt(digest.slice(-13), 16) + 1;
 }
 
-function valuesOf({ categories, values }: Candidate): CategoryValue[] {
+export function valuesOf({ categories, values }: Candidate): CategoryValue[] {
   const kept: CategoryValue[] = [];
   for (const category of categories) {
     const value = cleanText(values.get(category) ?? "", MAX_VALUE_LENGTH);

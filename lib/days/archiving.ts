@@ -55,7 +55,8 @@ export async function retireDay(db: Db, stored: StoredDay, today: Day): Promise<
   const carried = await db.get<Carried>(keys.carried(stored.subject));
   await editDay(db, stored, (edit) => {
     edit.check(carried);
-    edit.set(carried.key, { ...sumTotals(carried.value ? [carried.value, edit.row] : [edit.row]), day: today });
+    const totals = sumTotals(carried.value ? [carried.value, edit.row] : [edit.row]);
+    edit.set(carried.key, { ...carried.value, ...totals, day: today });
     edit.isDeleted = true;
   });
 }

@@ -8,4 +8,6 @@ import type { Day } from "../util/calendar.ts";
 export interface Carried extends Totals {
   /** When it last changed. */
   day: Day;
+  /** The part of it that came with the import of another site's export. */
+  imported?: Totals & { importId: string };
 }

@@ -30,6 +30,9 @@ export interface DetailRow {
   objects?: string[];
 }
 
+/** What an import of sums knows of a day beside its views and visitors. */
+export type VisitSums = Partial<Record<"visits" | "bounces" | "seconds" | "events", number>>;
+
 export interface DayRow extends Totals {
   /** The journal's records up to this one are in the day. */
   through?: Stamp;
@@ -42,11 +45,18 @@ export interface DayRow extends Totals {
   archive?: string;
   /** Set once the sums have left KV for that object. */
   evicted?: true;
+  /** The import that wrote the day. It goes with the first live hit, and so does `visitSums`. */
+  importId?: string;
+  visitSums?: VisitSums;
 }
 
 export type RowEntry = Deno.KvEntryMaybe<DayRow>;
 
 export const emptyRow = (): DayRow => ({ pageviews: 0, uniqueVisitors: 0, parts: [] });
+
+/** Such a row holds the place of a day that is being written or deleted. */
+export const isEmpty = ({ pageviews, uniqueVisitors, lists = [], parts, detail, evicted }: DayRow): boolean =>
+  pageviews + uniqueVisitors + lists.length + parts.length === 0 && !detail && !evicted;
 
 export const dayOfRow = ({ key }: RowEntry): Day => key.at(-1) as Day;
 

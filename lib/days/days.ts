@@ -5,7 +5,7 @@ import { keys } from "../kv/keys.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 import { unavailable } from "../util/problem.ts";
-import { dayOfRow, type DayRow, emptyRow, listRows, type RowEntry } from "./day_row.ts";
+import { dayOfRow, type DayRow, emptyRow, isEmpty, listRows, type RowEntry } from "./day_row.ts";
 import { detailOf, type DetailSource } from "./detail.ts";
 import { type ListedCategories, namesIn, usesIn, withCategories, withoutCategory } from "./listed_categories.ts";
 import { countValues, type ListsQuery, mergeLists, type Sums, sumsOf, type Wanted, withLists } from "./sums.ts";
@@ -51,7 +51,9 @@ export class Days {
     for await (const [query, lists] of withLists(this.#source.db, queries)) {
       const [entry, stored] = lists ? [query.entry, lists()] : await readLists(this.#source, query);
       const added = notIn(entry.value, unfolded.get(query.day) ?? []);
-      if (entry.value || added.length > 0) yield this.#whole({ ...query, entry }, stored, added);
+      if (!isEmpty(entry.value ?? emptyRow()) || added.length > 0) {
+        yield this.#whole({ ...query, entry }, stored, added);
+      }
     }
   }
 

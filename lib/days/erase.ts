@@ -4,7 +4,7 @@ import { fenceWriters } from "../journal/tickets.ts";
 import { keys } from "../kv/keys.ts";
 import type { Db } from "../kv/db.ts";
 import type { Write } from "../kv/write.ts";
-import { isSite, type Subject } from "../subject.ts";
+import { isSite, splitSubject, type Subject } from "../subject.ts";
 import type { TotalsReader } from "./totals.ts";
 
 export interface ErasureParts {
@@ -54,7 +54,9 @@ async function eraseMarked(
   const guard = await confirm(parts, mark);
   if (!guard) return false;
   const prefixes = [keys.data(subject), keys.visitors(subject), keys.setAside(subject)];
-  if (isSite(subject)) prefixes.push(keys.visits(subject), keys.openDays(subject));
+  if (isSite(subject)) {
+    prefixes.push(keys.visits(subject), keys.openDays(subject), keys.uploads(splitSubject(subject)[1]));
+  }
   for (const prefix of prefixes) {
     for await (const page of db.pages({ prefix }, 150)) {
       // Once another instance has finished, the subject may have new keys that are not ours to delete.

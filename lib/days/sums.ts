@@ -26,7 +26,7 @@ const [LIST_BYTES, ROW_BYTES] = [8000, 40_000];
 /** Parts that are read at once. It bounds memory and saves round trips. */
 const PARTS_PER_READ = 100;
 
-const bytesOf = ([value]: ValueCounts[number]): number => textBytes(value) + 22;
+const bytesOf = ([value, , , figures]: ValueCounts[number]): number => textBytes(value) + (figures ? 140 : 22);
 const bytesOfList = (rows: ValueCounts): number => rows.reduce((bytes, row) => bytes + bytesOf(row), 200);
 
 /** Whether a list may hold any of the categories. */
@@ -101,6 +101,8 @@ export function countValues(changes: readonly Change[], wanted: Wanted = "all"):
 }
 
 export function mergeLists(stored: ValueCounts | undefined, added: ValueCounts): ValueCounts {
+  // An import's list is cut already, and has figures that a merge would drop.
+  if (!stored && added.some((row) => row[3])) return added;
   return new TopValues(stored).addAll(added).cut(MAX_VALUES_PER_DAY).rows();
 }
 
@@ -154,6 +156,12 @@ function split(rows: ValueCounts): ValueCounts[] {
     parts.at(-1)?.push(row);
   }
   return parts;
+}
+
+/** The categories that a day has sums of. Undefined if its row does not tell. */
+export function categoriesIn({ lists = [], parts, evicted }: DayRow): string[] | undefined {
+  const names = [...lists, ...parts].map(([list]) => list);
+  return evicted || names.includes(SHARED) ? undefined : names;
 }
 
 /** Takes all sums out of a day. */

@@ -1,7 +1,10 @@
 import { OTHER } from "../categories.ts";
 
-/** Values with their counts. A weight is there only where it is less than the count. */
-export type ValueCounts = [value: string, count: number, weight?: number][];
+/** What an import of sums knows of a value beside its count. */
+export type ValueFigures = Partial<Record<"visitors" | "visits" | "bounces" | "seconds", number>>;
+
+/** Values with their counts. A weight is there only where it is less than the count, or figures follow. */
+export type ValueCounts = [value: string, count: number, weight?: number, figures?: ValueFigures][];
 
 /**
  * Counts the values of one category in bounded room, by the method of Misra and Gries. Each value has a weight,

@@ -72,6 +72,12 @@ export class BlockBuilder {
     this.#endVisit(hits.length - start, start === 0 ? KIND.firstVisit : KIND.laterVisit, length);
   }
 
+  /** A visit that is cut already. Its first hit has the visit's values, and each hit has its page. */
+  addVisit({ hits, kind, seconds }: { hits: readonly number[]; kind: number; seconds: number }): void {
+    hits.forEach((hit, index) => this.#addHit(hit, { view: hit, opensVisit: index === 0 }));
+    this.#endVisit(hits.length, kind, seconds * 1000);
+  }
+
   /** In an order that keeps those that most queries read together, and next to a file's end. */
   finish(): Sections {
     const sections: Sections = new Map();

@@ -1,8 +1,9 @@
 import type { Day } from "../util/calendar.ts";
 import { pace } from "../util/pace.ts";
 import { Block } from "./block.ts";
+import type { Sections } from "./block_builder.ts";
 import { type BlockEntry, ClosedFile, compress, encodeIndex } from "./closed_file.ts";
-import type { DayDetail } from "./day_detail.ts";
+import type { DayDetail, DetailFile } from "./day_detail.ts";
 import { hoursOf } from "./hours.ts";
 import { type Bounds, openBlocks } from "./open_blocks.ts";
 import { summarize } from "./summary.ts";
@@ -17,15 +18,20 @@ export async function* closeDetail(
   detail: DayDetail,
   { day, timeZone, bounds }: { day: Day; timeZone: string; bounds?: Bounds },
 ): AsyncGenerator<Uint8Array> {
+  yield* closeBlocks(openBlocks(detail, { hours: hoursOf(day, timeZone), bounds }), detail.closed);
+}
+
+/** The bytes of a closed file that has the blocks of `closed`, and then these. */
+export async function* closeBlocks(blocks: AsyncIterable<Sections>, closed?: DetailFile): AsyncGenerator<Uint8Array> {
   const entries: BlockEntry[] = [];
   let size = 0;
-  if (detail.closed) {
-    const earlier = await ClosedFile.open(detail.closed);
+  if (closed) {
+    const earlier = await ClosedFile.open(closed);
     entries.push(...earlier.entries);
     size = earlier.blocksEnd;
-    for (let at = 0; at < size; at += COPY_BYTES) yield await detail.closed.read(at, Math.min(COPY_BYTES, size - at));
+    for (let at = 0; at < size; at += COPY_BYTES) yield await closed.read(at, Math.min(COPY_BYTES, size - at));
   }
-  for await (const sections of openBlocks(detail, { hours: hoursOf(day, timeZone), bounds })) {
+  for await (const sections of blocks) {
     const summary = await summarize(new Block((name) => sections.get(name)));
     const entry: BlockEntry = { offset: size, sections: [], summary };
     entries.push(entry);

@@ -22,6 +22,9 @@ export const PROJECTIONS: Record<string, Projection> = {
   totals(edit, { unfolded }): void {
     edit.addToTotals(totalsOf(unfolded));
     edit.row.through = unfolded.at(-1)?.stamp;
+    // No import may replace or take back a day that has live hits.
+    delete edit.row.importId;
+    delete edit.row.visitSums;
   },
 
   sums(edit, delta): void {

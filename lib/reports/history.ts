@@ -1,15 +1,18 @@
-import { type Archive, requireArchive } from "../archive/archive.ts";
+import type { Archive } from "../archive/archive.ts";
 import { isBuiltIn, NONE } from "../categories.ts";
+import { addArchivedSums } from "../days/archived_sums.ts";
+import type { VisitSums } from "../days/day_row.ts";
 import type { Days, WholeDay } from "../days/days.ts";
 import type { Sums } from "../days/sums.ts";
 import type { DayDetail } from "../detail/day_detail.ts";
-import { splitSubject, type Subject, type Totals } from "../subject.ts";
+import type { Subject, Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 
 export interface DayStats extends Totals {
   date: Day;
   /** A value may stand twice in a category; its counts add up. */
   breakdowns: Sums;
+  visitSums?: VisitSums;
   /** Undefined for a day that has sums alone. It is read only when it is asked for. */
   detail: DayDetail | undefined;
 }
@@ -41,19 +44,12 @@ export class History {
 
   async #complete(subject: Subject, whole: WholeDay, wanted: Set<string>): Promise<DayStats> {
     const { day, row, pageviews, uniqueVisitors, sums: breakdowns, detail } = whole;
-    if (row.evicted && row.archive && wanted.size > 0) {
-      const archived = await requireArchive(this.#archive, day).sums(splitSubject(subject)[1], day, row.archive);
-      for (const { category, value, count } of archived) {
-        if (!wanted.has(category)) continue;
-        if (!breakdowns.has(category)) breakdowns.set(category, []);
-        breakdowns.get(category)?.push([value, count]);
-      }
-    }
+    if (wanted.size > 0) await addArchivedSums(this.#archive, { subject, ...whole }, wanted);
     for (const category of wanted) {
       const rows = breakdowns.get(category) ?? [];
       const rest = rows.reduce((left, [, count]) => left - count, pageviews);
       if (isBuiltIn(category) && rest > 0) breakdowns.set(category, [...rows, [NONE, rest]]);
     }
-    return { date: day, pageviews, uniqueVisitors, breakdowns, detail };
+    return { date: day, pageviews, uniqueVisitors, breakdowns, detail, visitSums: row.visitSums };
   }
 }

@@ -1,0 +1,79 @@
+// Makes a day for the store from what the shelf has of it.
+import { type ImportedDay, type ImportedSums } from "../days/imported.ts";
+import { Block } from "../detail/block.ts";
+import type { Sections } from "../detail/block_builder.ts";
+import { ChunkReader } from "../detail/chunks.ts";
+import { closeBlocks } from "../detail/close.ts";
+import { cutVisitBlocks } from "../detail/cut_visits.ts";
+import { BOUNCES, ROW, SECONDS, totalsOf, VISITORS, VISITS } from "../detail/figures.ts";
+import { hoursOf } from "../detail/hours.ts";
+import { openBlocks } from "../detail/open_blocks.ts";
+import { select } from "../detail/selection.ts";
+import { fromUtf8 } from "../detail/texts.ts";
+import { pace } from "../util/pace.ts";
+import { DaySums } from "./day_sums.ts";
+import { linesOf } from "./files/lines.ts";
+import type { PlannedDay } from "./plan.ts";
+import type { Shelf } from "./shelf.ts";
+import { hitsOn, type SumRow, sumsOn } from "./sorter.ts";
+
+function addChunk(sums: DaySums, chunk: ChunkReader): void {
+  const counts = new Uint32Array(chunk.pairCount);
+  while (chunk.next()) for (let index = chunk.valueCount - 1; index >= 0; index--) counts[chunk.pair(index)]!++;
+  counts.forEach((count, pair) => {
+    const text = fromUtf8(chunk.bytes.subarray(chunk.pairStart(pair), chunk.pairEnd(pair)));
+    const nul = text.indexOf("\0");
+    sums.add([text.slice(0, nul), text.slice(nul + 1), count]);
+  });
+}
+
+export interface ShelvedDayOptions {
+  shelf: Shelf;
+  /** The zone that dated the file's hits. */
+  timeZone: string;
+  keepsDetail: boolean;
+}
+
+export function shelvedDay(planned: PlannedDay, { shelf, keepsDetail, ...options }: ShelvedDayOptions): ImportedDay {
+  const { day, views, events, hits, stated, closed } = planned;
+  const { timeZone, isPartial = false } = closed ?? options as { timeZone: string; isPartial?: boolean };
+  const chunks = (): AsyncIterable<Uint8Array> => shelf.read(hitsOn(day));
+  const hasDetail = keepsDetail && (hits > 0 || closed !== undefined);
+  const totals = new Float64Array(ROW);
+
+  /** Once they have all been taken, `totals` is theirs. */
+  async function* blocks(): AsyncGenerator<Sections> {
+    const hours = hoursOf(day, timeZone);
+    const detail = { timeZone, isPartial, closed: undefined, chunkHits: hits, chunks, unfolded: [] };
+    for await (const sections of closed ? cutVisitBlocks(chunks(), hours) : openBlocks(detail, { hours })) {
+      totalsOf(select(new Block((name) => sections.get(name)))).forEach((figure, at) => totals[at]! += figure);
+      yield sections;
+    }
+  }
+
+  async function sums(): Promise<ImportedSums> {
+    const sums = new DaySums();
+    if (stated) {
+      for await (const lines of linesOf(shelf.read(sumsOn(day)))) {
+        await pace();
+        for (const line of lines) sums.add(JSON.parse(line) as SumRow);
+      }
+    } else {
+      for await (const chunk of chunks()) {
+        await pace();
+        addChunk(sums, new ChunkReader(chunk));
+      }
+    }
+    const isSummed = !hasDetail && hits > 0 && !isPartial;
+    if (isSummed) { for await (const _ of blocks()); }
+    const counted = { visits: totals[VISITS], bounces: totals[BOUNCES], seconds: totals[SECONDS], events };
+    return {
+      pageviews: views,
+      uniqueVisitors: stated?.visitors ?? totals[VISITORS]!,
+      visitSums: isSummed ? counted : stated?.visitSums,
+      lists: sums.finish(),
+    };
+  }
+
+  return { day, detail: hasDetail ? { file: closeBlocks(blocks()), timeZone, isPartial } : undefined, sums };
+}
