@@ -5,7 +5,7 @@ import { minify } from "terser";
 
 const folder = new URL("../lib/browser/", import.meta.url);
 const { outputFiles } = await build({
-  entryPoints: ["snippet.ts", "tracker.ts", "pages.ts"],
+  entryPoints: ["imports.ts", "snippet.ts", "tracker.ts", "pages.ts"],
   absWorkingDir: await Deno.realPath(folder),
   outdir: "built",
   bundle: true,

@@ -11,6 +11,7 @@ import { writeHistory } from "../lib/import/write_history.ts";
 import { openConfigured } from "../lib/instance.ts";
 import { readSettings } from "../lib/settings/settings.ts";
 import { DAY, MINUTE } from "../lib/util/calendar.ts";
+import { bytesReader } from "../lib/util/pieces.ts";
 import { createHandler } from "../routes/app.ts";
 import { FUNNELS, GATEWAYS, GOALS, REFERRERS, RELEASES } from "./demo_values.ts";
 import { crowdOn, hitsBetween, hitsOn, newVisitor, pick, random, type Visitor } from "./demo_visits.ts";
@@ -64,9 +65,7 @@ async function importPast(): Promise<void> {
     }).join(""),
   );
   using shelf = fileShelf();
-  const read = (offset: number, length: number): Promise<Uint8Array> =>
-    Promise.resolve(csv.subarray(offset, offset + length));
-  const plan = await readHistory({ size: csv.length, read }, { site, settings, shelf, maxBytes: csv.length });
+  const plan = await readHistory(bytesReader(csv), { site, settings, shelf, maxBytes: csv.length });
   const record = { id: ulid(), kind: plan.kind, fileName: "demo.csv", time: today };
   await writeHistory(service, { plan, shelf, record }, { siteId: site.id });
 }

@@ -65,6 +65,7 @@ async function eraseMarked(
   }
   await elsewhere?.();
   const last = db.write().check(guard).delete(mark.key).delete(keys.detailErasure(subject));
+  if (isSite(subject)) last.delete(keys.importTask(splitSubject(subject)[1]));
   await db.commit(mark.value === true ? last : last.sum(keys.cidCount, -1));
   return true;
 }

@@ -4,14 +4,19 @@ import { BadFile } from "./files/bad_file.ts";
 import { Table } from "./files/table.ts";
 import { unpack, type Unpacked, type UnpackOptions } from "./files/unpack.ts";
 import type { TableFormat, ZipFormat } from "./formats/format.ts";
+import { GOATCOUNTER_CSV } from "./formats/goatcounter_csv.ts";
+import { GOATCOUNTER_JSON } from "./formats/goatcounter_json.ts";
 import { HITS } from "./formats/hits.ts";
+import { PINSTATS } from "./formats/pinstats.ts";
+import { PLAUSIBLE, PLAUSIBLE_TABLE } from "./formats/plausible.ts";
+import { UMAMI } from "./formats/umami.ts";
 import type { Plan } from "./plan.ts";
 import { Reading, type ReadingOptions } from "./reading.ts";
 
-const TABLES: readonly TableFormat[] = [HITS];
-const ZIPS: readonly ZipFormat[] = [];
+const TABLES: readonly TableFormat[] = [HITS, GOATCOUNTER_CSV, UMAMI, PLAUSIBLE_TABLE];
+const ZIPS: readonly ZipFormat[] = [PINSTATS, PLAUSIBLE, GOATCOUNTER_JSON];
 
-export const KINDS = "Plausible's export (the zip), GoatCounter's export (the CSV or the zip), " +
+const KINDS = "Plausible's export (the zip), GoatCounter's export (the CSV or the zip), " +
   "Umami's hits as the manual exports them, a site's export from Pinstats, " +
   "and a CSV of hits with the columns time and visitor";
 

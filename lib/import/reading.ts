@@ -100,3 +100,17 @@ export const referrerUrl: (text: string) => string = memo((text) => {
   if (text === "" || text.includes("://")) return text;
   return /^(com|org|net|io)\.(?![a-z]{2}(\/|$))/.test(text) ? `android-app://${text}` : `https://${text}`;
 });
+
+/** Where a visit came from. `tag` is a source that its link named in `ref`, and `referrer` is a URL. */
+export type Origin = Partial<
+  Record<"referrer" | "tag" | `utm_${"source" | "medium" | "campaign" | "content" | "term"}`, string>
+>;
+
+/** The fields of a view of `path`. */
+export function viewFrom({ tag, ...sent }: Origin, path: string): Map<string, string> {
+  const tagged = (hash: string): string =>
+    `${path.includes("?") ? "&" : "?"}${new URLSearchParams({ ref: tag ?? "" })}${hash}`;
+  const fields = new Map([["pageView", tag ? path.replace(/#|$/, tagged) : path]]);
+  for (const [category, value] of Object.entries(sent)) if (value) fields.set(category, value);
+  return fields;
+}

@@ -4,8 +4,6 @@ import { readAt } from "./files/unpack.ts";
 export interface Shelf {
   /** Adds a piece of at most `PIECE_BYTES` to those of this name. */
   add(name: string, piece: Uint8Array): Promise<void>;
-  /** Awaited once, after the last piece. */
-  finish(): Promise<void>;
   /** The pieces of this name, in the order in which they were added. */
   read(name: string): AsyncIterable<Uint8Array>;
 }
@@ -28,7 +26,6 @@ export function fileShelf(): Shelf & Disposable {
       size += piece.length;
       return Promise.resolve();
     },
-    finish: () => Promise.resolve(),
     async *read(name): AsyncGenerator<Uint8Array> {
       const numbers = places.get(name) ?? [];
       for (let at = 0; at < numbers.length; at += 2) yield readAt(file, numbers[at]!, numbers[at + 1]!);

@@ -43,6 +43,13 @@ export const JOBS: readonly Job[] = [
     isWanted: ({ archive, settings }) => archive !== undefined || settings.retentionDays !== undefined,
     run: async (parts, signal) => (await import("./archiving.ts")).archiveDays(parts, signal),
   },
+  {
+    name: "imports",
+    schedule: "9,24,39,54 * * * *",
+    summary: "finishes imports whose page was closed, deletes forgotten uploads",
+    isWanted: () => true,
+    run: async (parts, signal) => (await import("../import/upload/work.ts")).tendTasks(parts, signal),
+  },
 ];
 
 /** Runs a job on one instance at a time. Without `wait`, a job that runs elsewhere is skipped. */

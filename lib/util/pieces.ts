@@ -51,3 +51,8 @@ export function pieceReader(
 export async function* readInPieces(reader: RangeReader, size: number): AsyncGenerator<Uint8Array> {
   for (let at = 0; at < reader.size; at += size) yield await reader.read(at, Math.min(size, reader.size - at));
 }
+
+export function bytesReader({ buffer, byteOffset, length: size }: Uint8Array): RangeReader {
+  const bytes = new Uint8Array(buffer, byteOffset, size);
+  return { size, read: (offset, length) => Promise.resolve(bytes.subarray(offset, offset + length)) };
+}

@@ -11,6 +11,7 @@ import { operationRoutes } from "./operations.ts";
 import { pixelRoute } from "./pixel.ts";
 import { refusedHostsRoute } from "./refused_hosts.ts";
 import { shareRoutes } from "./shares.ts";
+import { exportRoute } from "./site_export.ts";
 import { siteHitRoutes } from "./site_hits.ts";
 import { siteStatsRoutes } from "./site_stats.ts";
 import { siteRoutes } from "./sites.ts";
@@ -20,6 +21,7 @@ const routesOfSites = [
   ...siteHitRoutes,
   ...siteStatsRoutes,
   ...siteRoutes,
+  exportRoute,
   refusedHostsRoute,
   ...memberRoutes,
   ...emailRoutes,

@@ -17,8 +17,7 @@ async function readStream(body: ReadableStream<Uint8Array> | null, limit: number
   return bytes.subarray(0, length);
 }
 
-/** The body as UTF-8 text, whatever its `Content-Type` says. */
-export async function readText(request: Request, limit: number): Promise<string> {
+export async function readBytes(request: Request, limit: number): Promise<Uint8Array> {
   const declared = Number(request.headers.get("content-length") ?? NaN);
   if (declared > limit) throw tooLarge(limit);
   // The server holds a body to its declared length, unless it also comes in chunks. No stream is much the faster.
@@ -27,11 +26,15 @@ export async function readText(request: Request, limit: number): Promise<string>
     const read = isBounded ? request.bytes() : readStream(request.body, limit);
     const bytes = await withDeadline(read, TIMEOUT, () => new Problem(408, "The body did not arrive in time."));
     if (bytes.length > limit) throw tooLarge(limit);
-    return decoder.decode(bytes);
+    return bytes;
   } catch (error) {
     throw error instanceof Problem ? error : new Problem(400, "The body was cut short.");
   }
 }
+
+/** The body as UTF-8 text, whatever its `Content-Type` says. */
+export const readText = (request: Request, limit: number): Promise<string> =>
+  readBytes(request, limit).then((bytes) => decoder.decode(bytes));
 
 export function parseJsonObject(text: string): object {
   let value: unknown;

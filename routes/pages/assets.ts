@@ -45,4 +45,5 @@ export const assetRoutes: Route[] = [
   asset("world.svg", worldMap, "image/svg+xml"),
   asset("pages.js", joined(own("built/pages.js")), "text/javascript; charset=utf-8"),
   asset("morph.js", joined(morphLibrary), "text/javascript; charset=utf-8"),
+  asset("imports.js", joined(own("built/imports.js")), "text/javascript; charset=utf-8"),
 ];

@@ -78,6 +78,6 @@ export async function messagePage(call: Call, { title, text, problem, links = []
 /** The page that has the form which posts to `path`. */
 export function pageOfForm(path: string): string {
   const pages =
-    /^\/(sites\/[^/]+(\/settings|\/goals|\/shares|\/join\/use)?|operator(\/(users|sites)\/[^/]+)?|account|(address|link)\/use)/;
+    /^\/(sites\/[^/]+(\/settings|\/goals|\/imports|\/shares|\/join\/use)?|operator(\/(users|sites)\/[^/]+)?|account|(address|link)\/use)/;
   return pages.exec(path)?.[0] ?? "/profile";
 }

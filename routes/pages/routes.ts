@@ -8,6 +8,7 @@ import { accountLinkRoutes } from "./account_links.tsx";
 import { assetRoutes } from "./assets.ts";
 import { cidPageRoutes } from "./cids.tsx";
 import { goalPageRoutes } from "./goals.tsx";
+import { importRoutes } from "./imports.tsx";
 import { joinRoutes } from "./join.tsx";
 import { operatorRoutes } from "./operator.tsx";
 import { operatorSiteRoutes } from "./operator_site.tsx";
@@ -34,6 +35,7 @@ export const PAGE_ROUTES: readonly Route[] = [
   ...sharePageRoutes,
   ...goalPageRoutes,
   ...siteSettingsRoutes,
+  ...importRoutes,
   allowHostRoute,
   ...profileRoutes,
   ...accountRoutes,

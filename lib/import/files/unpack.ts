@@ -6,8 +6,7 @@ import yauzl from "yauzl";
 import { pace } from "../../util/pace.ts";
 import { type RangeReader, readInPieces } from "../../util/pieces.ts";
 import { Problem } from "../../util/problem.ts";
-import { formatCount } from "../../util/text.ts";
-import { BadFile } from "./bad_file.ts";
+import { BadFile, formatSize } from "./bad_file.ts";
 
 export interface Part {
   /** In a zip, its name without folders. Otherwise empty. */
@@ -26,6 +25,8 @@ export interface Unpacked {
 export interface UnpackOptions {
   /** The most that the file may unpack to. */
   maxBytes: number;
+  /** Whether a gzip is unpacked once just to learn its size, which takes a small part of the time of reading it. */
+  measuresFirst?: boolean;
   signal?: AbortSignal;
 }
 
@@ -34,9 +35,6 @@ const READ_BYTES = 256_000;
 const STEP_BYTES = 24_000;
 const MAX_ZIP_ENTRIES = 200;
 const [GZIP, ZIP] = ["1f8b", "504b0304"];
-
-export const formatSize = (bytes: number): string =>
-  bytes >= 1e9 ? `${formatCount(bytes / 1e9)} GB` : `${formatCount(Math.ceil(bytes / 1e6))} MB`;
 
 const tooLarge = (maxBytes: number): BadFile =>
   new BadFile(`It unpacks to more than ${formatSize(maxBytes)}, which is the limit`);
@@ -128,6 +126,7 @@ async function gunzip(file: RangeReader, options: UnpackOptions): Promise<Part> 
     // Whoever reads the result gets the error.
     return pipeline(packed, createGunzip({ chunkSize: 4 * STEP_BYTES }), () => {});
   };
+  if (options.measuresFirst) { for await (const _ of inSteps(open, options)); }
   return { name: "", bytes: () => inSteps(open, options) };
 }
 
@@ -144,4 +143,11 @@ export async function unpack(whole: RangeReader, options: UnpackOptions): Promis
   if (file.size > options.maxBytes) throw new BadFile(`It is over ${formatSize(options.maxBytes)}, which is the limit`);
   const bytes = (): AsyncIterable<Uint8Array> => inSteps(() => readInPieces(file, READ_BYTES), options);
   return { isZip: false, parts: [{ name: "", bytes }], share };
+}
+
+/** The file of this name in a zip, which has to be there once. */
+export function onlyPart(parts: readonly Part[], name: string): Part {
+  const [part, other] = parts.filter((part) => part.name === name);
+  if (part && !other) return part;
+  throw new BadFile(part ? `It holds ${name} twice; import one export at a time` : `It lacks ${name}`);
 }

@@ -80,5 +80,5 @@ test("prune lists idle CIDs with few views, and erases them only with --yes", as
       .sort(),
     ["11", "2", "2"],
   );
-  assert.equal((await admin(["jobs"], env)).stdout, "sweep: done\nsnapshots: done\narchive: done\n");
+  assert.equal((await admin(["jobs"], env)).stdout, "sweep: done\nsnapshots: done\narchive: done\nimports: done\n");
 });
