@@ -79,7 +79,7 @@ export function OperatorUser({ user, sites, isSelf, problem, notice, typed }: Pr
             look={isDisabled ? undefined : "danger"}
           />
           <small>
-            A disabled user cannot sign in, and their keys, invitations and snapshots stop. Their sites go on counting.
+            A disabled user cannot sign in, and their keys, links and snapshots stop. Their sites go on counting.
           </small>
           <Form action={`${path}/delete`} submit="Delete user" look="danger">
             <WithSites owned={roles.filter(([, role]) => role === "owner").length} />
