@@ -21,7 +21,7 @@ const TYPING_PAUSE = 250;
 type Step = "refresh" | "push" | "replace" | "return";
 
 const root = (): HTMLElement => document.getElementById("dashboard")!;
-const clockTime = (): string => new Date().toLocaleTimeString([], { timeStyle: "short" });
+const clockTime = (): string => new Date().toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 let shownAt = clockTime();
 let underWay: AbortController | undefined;

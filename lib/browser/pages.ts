@@ -7,15 +7,21 @@ import { watchMenus } from "./menus.ts";
 
 async function copy(button: HTMLElement): Promise<void> {
   const code = button.parentElement?.querySelector("code") as HTMLElement;
+  const say = (word: string): void => {
+    button.textContent = word;
+    button.ariaLabel = button.ariaLabel?.replace(/^\w+/, word) ?? null;
+  };
   getSelection()?.selectAllChildren(code);
   try {
     await navigator.clipboard.writeText(code.textContent ?? "");
-    button.textContent = "Copied";
+    say("Copied");
+    // A dashboard does not update while text is selected.
+    getSelection()?.removeAllRanges();
   } catch {
     // There is no clipboard on plain HTTP. The text is selected, so a key copies it.
-    button.textContent = "Selected";
+    say("Selected");
   }
-  setTimeout(() => button.textContent = "Copy", 2000);
+  setTimeout(() => say("Copy"), 2000);
 }
 
 addEventListener("DOMContentLoaded", () => {

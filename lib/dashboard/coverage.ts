@@ -29,7 +29,7 @@ export async function coverageOf({ history, signal }: Reading, source: Source, r
   for (const subject of isOfSite(source) ? source.subjects : []) {
     for await (const day of history.days(subject, range, [])) {
       signal?.throwIfAborted();
-      const kind = day.detail ? detailed : "visitSums" in day && day.visitSums ? imported : counted;
+      const kind = day.detail ? detailed : day.visitSums ? imported : counted;
       kind.days++;
       kind.visitors += day.uniqueVisitors;
     }

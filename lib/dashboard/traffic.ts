@@ -9,6 +9,8 @@ import { dayPoints, hourPoints, type Intervals, type Point } from "./timeline.ts
 /** The period of the same length before a span. */
 export interface Previous extends DayRange, Pick<Answer, "totals" | "series"> {
   days: Figures[];
+  /** Whether its last day counts only up to the hour that today has reached. */
+  isCut: boolean;
   /** Whether it is a whole day beside a part of one, so that a change between them would mean nothing. */
   isLonger: boolean;
 }
@@ -23,7 +25,6 @@ export interface Traffic extends Intervals, Pick<Answer, "totals" | "series"> {
 /** The series that the points of an interval are added up from. */
 export const seriesFor = (interval: Interval | undefined): Interval => interval === "hour" ? "hour" : "day";
 
-/** Its last day counts up to the hour that today has reached. */
 export async function previousOf({ span, ask }: Question, interval: Interval): Promise<Previous | undefined> {
   if (span.isAllTime) return undefined;
   const range = previousRange(span), { lastHour } = span;
@@ -32,8 +33,9 @@ export async function previousOf({ span, ask }: Question, interval: Interval): P
     // The chart also shows the hours that today still has ahead.
     interval === "hour" ? ask({ ...range, interval }) : undefined,
   ]);
+  const isCut = lastHour !== undefined && cut.series.at(-1)?.visits !== null;
   const isLonger = lastHour !== undefined && lengthOf(span) === 1 && cut.daysWithoutDetail > 0;
-  return { ...range, totals: cut.totals, days: cut.series, series: (hourly ?? cut).series, isLonger };
+  return { ...range, totals: cut.totals, days: cut.series, series: (hourly ?? cut).series, isCut, isLonger };
 }
 
 function headlineOf({ audience, sum }: Question, totals: Figures): MetricName[] {

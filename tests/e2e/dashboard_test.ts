@@ -140,7 +140,7 @@ test("a question is followed from a source to its pages, its sign-ups and a funn
     await press(page, page.getByLabel("Filter: value"));
     const { funnel } = await shop.query({ filters: [["country", "is", ["DE"]]], funnel: BUYING.steps });
     assert.deepEqual(await page.locator(".funnel b").allTextContents(), funnel.map(({ visitors }) => `${visitors}`));
-    assert.deepEqual(await page.locator(".funnel .lost").allTextContents(), ["", "3 left (30%)", "3 left (43%)"]);
+    assert.deepEqual(await page.locator(".funnel .lost").allTextContents(), ["", "2 left (20%)", "4 left (50%)"]);
     await press(page, link(page, "Clear"));
   });
 

@@ -1,5 +1,6 @@
 // The one dashboard, for CIDs, names and sites.
 import type { JSX } from "preact";
+import { EVENT } from "../../../lib/categories.ts";
 import { csvName, dashboardCsv } from "../../../lib/dashboard/csv.ts";
 import { loadOverview } from "../../../lib/dashboard/overview.ts";
 import { questionOf } from "../../../lib/dashboard/question.ts";
@@ -63,8 +64,7 @@ async function contentOf(reading: Reading, { board, frame }: Asked, view: View):
     return { ...common, children: <TablePage {...{ question, frame }} table={loaded} asked={table} /> };
   }
   const overview = await loadOverview(reading, question, view), lifetime = sumTotals(lifetimes);
-  const { pageviews, events } = overview.traffic.totals;
-  if (lifetime.pageviews === 0 && !pageviews && !events && !overview.lists.get("event")?.length) {
+  if (lifetime.pageviews === 0 && !overview.traffic.totals.pageviews && !board.categories.includes(EVENT)) {
     return { isNew: true, children: <FirstSteps frame={frame} /> };
   }
   return { ...common, children: <OverviewPage {...{ question, frame, overview, lifetime }} /> };

@@ -38,9 +38,9 @@ function sharedLength(a: string, b: string): number {
 export function splitLong(value: string, among: readonly string[]): [head: string, tail: string] {
   if (value.length <= LONG) return ["", value];
   const shared = Math.max(0, ...among.map((other) => other === value ? 0 : sharedLength(value, other)));
-  // The tail begins with a whole word, unless that is itself long.
-  const word = value.slice(0, shared + 1).search(/[/\-_.?&=\s][^/\-_.?&=\s]*$/);
-  const near = shared - word <= LONG / 2 ? word : shared - 4;
+  // The tail begins with a whole part of the path, or else with a whole word, unless that is itself long.
+  const starts = [value.lastIndexOf("/", shared), value.slice(0, shared + 1).search(/[-_.?&=\s][^-_.?&=\s]*$/)];
+  const near = starts.find((start) => shared - start <= LONG / 2) ?? shared - 4;
   const at = near >= LEAST_HEAD ? near : value.lastIndexOf("/");
   const head = at < LEAST_HEAD ? "" : value.slice(0, at).replace(/[\ud800-\udbff]$/, "");
   return [head, value.slice(head.length)];

@@ -84,6 +84,6 @@ test("a name has one history across its releases, and each release has its own v
   assert.match(await app.read(`/api/v1/names/${name}/badge.svg`), />6</);
   assert.match(
     await app.read("/name/zine.eth.limo?days=all"),
-    /<bdi>zine\.eth<.*<small>15\s?–\s?16 Dec 2026<.*<small>25 Jan 2027</,
+    /<bdi>zine\.eth<.*"dates">25 Jan 2027.*"dates">15\W+16 Dec 2026/,
   );
 });

@@ -149,7 +149,7 @@ test("days without detail are named, and neither thin a rate nor lead a list wit
     textOf(mixed),
     /3 days of this range have daily sums alone, so the lists count views\..* the 1 day with detail/,
   );
-  assert.match(part(mixed, "traffic"), /^Visitors 24 none before Visits 4 in 27 of 30 days Views 41 /);
+  assert.match(part(mixed, "traffic"), /^Visitors 24 none before Visits 4 3 days left out Views 41 /);
   assert.match(part(mixed, "conversions"), /signup 10 2 50\.0% 23 Of 4 visitors/);
   assert.match(
     textOf(await app.read(`${path}?is.country=DE`, ada.cookie)),
@@ -227,6 +227,21 @@ test("goals and funnels are made, edited and removed on their page", async () =>
   assert.deepEqual(await saved(), { goals: [{ name: "Pro", filters: [["plan", "is", ["pro"]]] }], funnels: [] });
 });
 
+test("a site that is read through gateways has a card of them, and of its releases with their days", async () => {
+  await using app = await openApp();
+  const id = await app.createSite({}, (await app.account("ada@example.org")).key);
+  await app.service.sites.update(id, (site) => ({ ...site, public: true }));
+  for (const [age, release] of [[40, 1], [5, 1], [4, 1], [2, 2]]) {
+    app.clock.set(dayAgo(age));
+    await app.hit(id, { pageView: "/" }, { headers: { origin: `https://${cidOf(release)}.ipfs.inbrowser.link` } });
+  }
+  assert.match(part(await app.read(`/sites/${id}`), "ipfs"), /Share ipfs\.inbrowser\.link 3 100%/);
+  assert.match(
+    part(await app.read(`/sites/${id}?ipfs=cid`), "ipfs"),
+    /Share baf\S+ 13 Dec 2026 1 33% baf\S+ 5 Nov – 11 Dec 2026 2 67%/,
+  );
+});
+
 test("CIDs together show their sums, and a hundred keep the page small", async () => {
   await using app = await openApp();
   assert.match(textOf(await app.read(`/cid/${QM}`)), /No views yet .*Paste this/);
@@ -251,7 +266,7 @@ test("CIDs together show their sums, and a hundred keep the page small", async (
 
 test("long values keep the part that tells them apart", () => {
   const paths = ["/guides/self-hosting/on-a-small-server/part-one", "/guides/self-hosting/on-a-small-server/part-two"];
-  assert.deepEqual(paths.map((path) => splitLong(path, paths)[1]), ["-one", "-two"]);
+  assert.deepEqual(paths.map((path) => splitLong(path, paths)[1]), ["/part-one", "/part-two"]);
   assert.deepEqual(splitLong(paths[0], ["/"]), ["/guides/self-hosting/on-a-small-server", "/part-one"]);
   assert.deepEqual(splitLong("/about", ["/about-us"]), ["", "/about"]);
 });

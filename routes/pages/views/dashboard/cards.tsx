@@ -5,7 +5,7 @@ import { categoryName, isConversion, listName } from "../../../../lib/dashboard/
 import { type MetricName, METRICS, type Row } from "../../../../lib/dashboard/metrics.ts";
 import { CARD_ROWS, type Overview } from "../../../../lib/dashboard/overview.ts";
 import { isListed, leadOf, type Question } from "../../../../lib/dashboard/question.ts";
-import { countOf } from "../../../../lib/util/text.ts";
+import { compareText, countOf } from "../../../../lib/util/text.ts";
 import { filteredBy } from "./filters.tsx";
 import { type Choice, Choices, Menu, useAddress, ViewLink } from "./links.tsx";
 import { WorldMap } from "./map.tsx";
@@ -76,7 +76,9 @@ export function ListCard(props: CardProps & { card: Card }): JSX.Element {
   const { view } = useAddress(), { canFilter } = question;
   const all = lists.get(category) ?? [], listed = all.filter(({ value }) => isListed(question, category, value));
   const unlisted = all.find((row) => !listed.includes(row)), lead = leadOf(question, category);
-  const rows = listed.slice(0, CARD_ROWS);
+  const firstViewed = ({ value }: Row): string => category === "cid" && releases.get(value)?.firstViewed || "";
+  // Releases stand newest first. All else keeps its rank.
+  const rows = listed.slice(0, CARD_ROWS).sort((a, b) => compareText(firstViewed(b), firstViewed(a)));
 
   const choice = (label: string, tab: string, isCurrent: boolean): Choice => ({
     label,

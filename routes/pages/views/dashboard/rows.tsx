@@ -88,7 +88,9 @@ function ValueText({ category, value, among, releases }: ValueProps): JSX.Elemen
       {category === "country" && countryName(value) && <i aria-hidden="true">{flagOf(value)}</i>}
       {head && <bdi class="head">{head}</bdi>}
       <bdi>{tail}</bdi>
-      {release && <small>{rangeLabel({ startDate: release.firstViewed, endDate: release.lastViewed })}</small>}
+      {release && (
+        <small class="dates">{rangeLabel({ startDate: release.firstViewed, endDate: release.lastViewed })}</small>
+      )}
     </>
   );
 }

@@ -27,7 +27,7 @@ export function Tile(
 /** Two periods are compared only where both have the figure on all their days. */
 function Comparison({ name, traffic }: { name: MetricName; traffic: Traffic }): JSX.Element | null {
   const { totals, series, previous, interval } = traffic, known = pointsWith(series, name);
-  if (known < series.length && interval !== "hour") return <>in {known} of {countOf(series.length, "day")}</>;
+  if (known < series.length && interval !== "hour") return <>{countOf(series.length - known, "day")} left out</>;
   if (!previous) return null;
   if (previous.isLonger) {
     return METRICS[name].of(previous.totals) === null
@@ -76,7 +76,9 @@ function TrafficChart(
       <div class="below">
         <ul class="legend">
           <li class="line0">{rangeLabel(span)}</li>
-          {previous && lines.length > 1 && <li class="before">{rangeLabel(previous)}</li>}
+          {previous && lines.length > 1 && (
+            <li class="before">{rangeLabel(previous)}{previous.isCut && ", compared up to this hour"}</li>
+          )}
         </ul>
         <IntervalPicker {...traffic} />
       </div>
