@@ -1,7 +1,6 @@
 // A user's sites side by side. Only the days' totals are read, so a hundred sites are quick too.
 import { runQuery } from "../query/run.ts";
 import type { Answer, Figures, Query } from "../query/query.ts";
-import { previousRange } from "../reports/range.ts";
 import { querySource } from "../reports/source.ts";
 import { effectiveRole } from "../sites/access.ts";
 import type { Site } from "../sites/site.ts";
@@ -9,7 +8,7 @@ import type { Sites } from "../sites/sites.ts";
 import { lengthOf } from "../util/calendar.ts";
 import { inGroups } from "../util/groups.ts";
 import { addUp } from "./metrics.ts";
-import { type Period, type Span, spanOf } from "./period.ts";
+import { isDeleted, type Period, type Span, spanOf } from "./period.ts";
 import { dayPoints, hourPoints, intervalsOf, valuesAt } from "./timeline.ts";
 import type { Reading } from "./view.ts";
 
@@ -25,6 +24,7 @@ export interface Summary {
 }
 
 export interface AllSites {
+  /** By id. One whose days retention has deleted is missing. */
   sites: Map<string, Summary>;
   total: Summary;
 }
@@ -40,9 +40,8 @@ export async function sitesOf(sites: Sites, userId: string): Promise<Site[]> {
 type Ask = (query: Query) => Promise<Answer>;
 
 /** As on a site's own dashboard, its last day counts up to the hour that today has reached. */
-async function previousOf(ask: Ask, span: Span): Promise<Figures | undefined> {
-  if (span.isAllTime) return undefined;
-  const range = previousRange(span), { lastHour } = span;
+async function previousOf(ask: Ask, { previous: range, lastHour }: Span): Promise<Figures | undefined> {
+  if (!range) return undefined;
   const { series } = await ask({ ...range, interval: "day", fromSums: true });
   if (lastHour === undefined) return addUp(series);
   const last = await ask({ startDate: range.endDate, endDate: range.endDate, lastHour });
@@ -80,19 +79,20 @@ function totalOf(all: Summary[]): Summary {
   };
 }
 
-async function inTurns<T, R>(items: T[], read: (item: T) => Promise<R>): Promise<R[]> {
+async function inBatches<T, R>(items: T[], read: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
   for (const group of inGroups(items, SITES_AT_ONCE)) results.push(...await Promise.all(group.map(read)));
   return results;
 }
 
 export async function loadAllSites(reading: Reading, sites: Site[], period: Period): Promise<AllSites> {
-  const spans = await inTurns(sites, (site) => spanOf(reading, querySource(site), period));
+  const spans = await inBatches(sites, (site) => spanOf(reading, querySource(site), period));
   // All time begins with the oldest site, so that the lines have the same points.
   const [first = ""] = spans.map(({ startDate }) => startDate).sort();
-  const summaries = await inTurns(
-    spans.map((span, index) => ({ site: sites[index]!, span: span.isAllTime ? { ...span, startDate: first } : span })),
-    ({ site, span }) => summaryOf(reading, site, span),
+  const kept = sites.map((site, index) => ({ site, span: spans[index]! })).filter(({ span }) => !isDeleted(span));
+  const summaries = await inBatches(
+    kept,
+    ({ site, span }) => summaryOf(reading, site, period.days === "all" ? { ...span, startDate: first } : span),
   );
-  return { sites: new Map(sites.map(({ id }, index) => [id, summaries[index]!])), total: totalOf(summaries) };
+  return { sites: new Map(kept.map(({ site }, index) => [site.id, summaries[index]!])), total: totalOf(summaries) };
 }

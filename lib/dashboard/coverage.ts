@@ -1,3 +1,4 @@
+import type { HistoryDay } from "../query/days.ts";
 import type { Source } from "../reports/source.ts";
 import type { DayRange } from "../util/calendar.ts";
 import { isOfSite } from "./categories.ts";
@@ -27,9 +28,10 @@ export async function coverageOf({ history, signal }: Reading, source: Source, r
   const none = (): Days => ({ days: 0, visitors: 0 });
   const detailed = none(), imported = none(), counted = none();
   for (const subject of isOfSite(source) ? source.subjects : []) {
-    for await (const day of history.days(subject, range, [])) {
+    const days: AsyncIterable<HistoryDay> = history.days(subject, range, []);
+    for await (const day of days) {
       signal?.throwIfAborted();
-      const kind = day.detail ? detailed : day.visitSums ? imported : counted;
+      const kind = day.detail ? detailed : day.visitSums?.visits !== undefined ? imported : counted;
       kind.days++;
       kind.visitors += day.uniqueVisitors;
     }

@@ -1,7 +1,9 @@
-import type { QuerySource } from "../query/query.ts";
-import { MAX_RANGE_DAYS, resolveRange } from "../reports/range.ts";
-import { addDays, type Day, type DayRange } from "../util/calendar.ts";
+import { lastDeletedDay } from "../days/deleted.ts";
 import { hourOf, hoursOf } from "../detail/hours.ts";
+import type { QuerySource } from "../query/query.ts";
+import { MAX_RANGE_DAYS, previousRange, resolveRange } from "../reports/range.ts";
+import { isSite, splitSubject } from "../subject.ts";
+import { addDays, type Day, type DayRange } from "../util/calendar.ts";
 import { currentDay } from "../util/today.ts";
 import type { Reading } from "./view.ts";
 
@@ -18,7 +20,10 @@ export interface Span extends DayRange {
   today: Day;
   /** For a span that ends today: the index of the hour under way. */
   lastHour: number | undefined;
-  isAllTime: boolean;
+  /** The days to compare with. All time has none, and neither has a span whose days before are deleted. */
+  previous: DayRange | undefined;
+  /** Set if retention has deleted days that were asked for: the last of them. The span begins after it, if it can. */
+  deleted: Day | undefined;
 }
 
 async function firstDay({ history, signal }: Reading, { subjects }: QuerySource, today: Day): Promise<Day> {
@@ -45,9 +50,21 @@ export function rangeOf({ days, ...dates }: Period & { days?: number }, today: D
 export async function spanOf(reading: Reading, source: QuerySource, { days, ...dates }: Period): Promise<Span> {
   const now = reading.clock();
   const { day: today, timeZone } = currentDay(source, now);
-  const range = days === "all"
+  const [site] = source.subjects.filter(isSite);
+  const deleted = site ? await lastDeletedDay(reading.store, splitSubject(site)[1]) : "";
+  const asked = days === "all"
     ? { startDate: await firstDay(reading, source, today), endDate: today }
     : rangeOf({ days, ...dates }, today);
-  const lastHour = range.endDate === today ? hourOf(hoursOf(today, timeZone), now) : undefined;
-  return { ...range, now, today, lastHour, isAllTime: days === "all" };
+  const isCut = asked.startDate <= deleted, previous = previousRange(asked);
+  return {
+    ...asked,
+    ...isCut && asked.endDate > deleted && { startDate: addDays(deleted, 1) },
+    now,
+    today,
+    lastHour: asked.endDate === today ? hourOf(hoursOf(today, timeZone), now) : undefined,
+    previous: days === "all" || previous.startDate <= deleted ? undefined : previous,
+    deleted: isCut ? deleted : undefined,
+  };
 }
+
+export const isDeleted = ({ endDate, deleted }: Span): boolean => deleted !== undefined && endDate <= deleted;

@@ -8,7 +8,7 @@ import { quote } from "../util/text.ts";
 import { customCategories, isConversion, isOfSite } from "./categories.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { type MetricName, percentOf, type Row } from "./metrics.ts";
-import { type Span, spanOf } from "./period.ts";
+import { isDeleted, type Span, spanOf } from "./period.ts";
 import type { Board, Reading, View } from "./view.ts";
 
 /** The categories that are added up unless another is chosen. */
@@ -49,6 +49,7 @@ function filtersOf(board: Board, { filters, goal: name }: View): readonly Filter
 export async function questionOf(reading: Reading, board: Board, view: View): Promise<Question> {
   const filters = filtersOf(board, view);
   const span = await spanOf(reading, board, view.period);
+  if (isDeleted(span)) throw new Problem(409, "These days are older than this service keeps, and have been deleted.");
   const coverage = await coverageOf(reading, board, span);
   const canFilter = coverage.hasDetail && !board.hidesDetail;
   const custom = canFilter ? customCategories(board) : [];

@@ -1,6 +1,5 @@
 // The headline figures and their chart.
 import type { Answer, Figures, Interval } from "../query/query.ts";
-import { previousRange } from "../reports/range.ts";
 import { type DayRange, lengthOf } from "../util/calendar.ts";
 import { type MetricName, METRICS } from "./metrics.ts";
 import type { Question } from "./question.ts";
@@ -26,8 +25,8 @@ export interface Traffic extends Intervals, Pick<Answer, "totals" | "series"> {
 export const seriesFor = (interval: Interval | undefined): Interval => interval === "hour" ? "hour" : "day";
 
 export async function previousOf({ span, ask }: Question, interval: Interval): Promise<Previous | undefined> {
-  if (span.isAllTime) return undefined;
-  const range = previousRange(span), { lastHour } = span;
+  const { previous: range, lastHour } = span;
+  if (!range) return undefined;
   const [cut, hourly] = await Promise.all([
     ask({ ...range, interval: "day", lastHour }),
     // The chart also shows the hours that today still has ahead.

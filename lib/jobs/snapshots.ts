@@ -1,5 +1,5 @@
 import type { Archive } from "../archive/archive.ts";
-import { keys } from "../kv/keys.ts";
+import { lastDeletedDay } from "../days/deleted.ts";
 import type { Mailer } from "../mail/mailer.ts";
 import type { History } from "../reports/history.ts";
 import { choicesOf, type Site } from "../sites/site.ts";
@@ -12,7 +12,6 @@ import { type Asked, snapshotOf } from "../snapshots/snapshot.ts";
 import { type Day, HOUR } from "../util/calendar.ts";
 import { lazy } from "../util/lazy.ts";
 import { todayOf } from "../util/today.ts";
-import type { ArchiveProgress } from "./archiving.ts";
 import { type EachSiteParts, forEachSite } from "./each_site.ts";
 
 export interface SnapshotParts extends EachSiteParts, RecipientParts {
@@ -34,9 +33,7 @@ function newsOf({ history, archive, db, clock }: SnapshotParts, site: Site, sign
   const ask = askerOf(history, site, signal);
   const snapshots = new Map<string, Promise<Content>>();
   return {
-    deleted: lazy(async () =>
-      archive ? "" : (await db.get<ArchiveProgress>(keys.archiveProgress(site.id))).value?.retired ?? ""
-    ),
+    deleted: lazy(() => lastDeletedDay({ db, archive }, site.id)),
     snapshot(asked): Promise<Content> {
       const key = asked.period + asked.range.startDate;
       const snapshot = snapshots.get(key) ?? snapshotOf(ask, site, asked);

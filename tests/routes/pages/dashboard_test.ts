@@ -157,6 +157,19 @@ test("days without detail are named, and neither thin a rate nor lead a list wit
   );
 });
 
+test("days that retention has deleted are not shown as days without views", async () => {
+  await using app = await openApp({ RETENTION_DAYS: "5" });
+  const { path, ada } = await openShop(app);
+  await app.job("archive");
+  const read = async (query) => textOf((await app.call("GET", `${path}?${query}`, ada.cookie)).text);
+  assert.match(
+    await read(""),
+    /Days up to 9 Dec 2026 are no longer kept\. Visitors 16 Visits 16 .* 10 ?– ?15 Dec 2026/,
+  );
+  assert.match(await read("days=4"), /Visitors 16 Visits 16 /);
+  assert.match(await read(`endDate=${dayAgo(8)}`), /older than this service keeps/);
+});
+
 test("a table is searched beyond its top rows, sorted, and says what its chart leaves out", async () => {
   await using app = await openApp();
   const { id, path, ada } = await openShop(app);

@@ -97,9 +97,9 @@ export function AllSitesPage(
           <Outcome problem={failure} />
         </div>
         {sites.length === 0 && <p>You have no site yet.</p>}
-        {sites.length > 1 && figures && (
+        {figures && figures.sites.size > 1 && (
           <section id="total" class="card site total">
-            <h2>All {sites.length} sites</h2>
+            <h2>All {figures.sites.size} sites</h2>
             <Figures {...figures.total} />
           </section>
         )}

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { isOfSite } from "../../../../lib/dashboard/categories.ts";
 import type { Question } from "../../../../lib/dashboard/question.ts";
 import { countOf } from "../../../../lib/util/text.ts";
+import { dayLabel } from "../labels.ts";
 import type { Frame } from "./frame.tsx";
 
 function aboutSums({ board, coverage: { hasDetail, detailed, imported, counted }, filters }: Question): string {
@@ -19,12 +20,13 @@ function aboutSums({ board, coverage: { hasDetail, detailed, imported, counted }
   return days > 0 ? `${some}, from an import. Goals, funnels and filters are of ${others}.` : "";
 }
 
-/** Says which days lack detail, and what follows for the figures on the page. */
+/** Says which days are gone or lack detail, and what follows for the figures on the page. */
 export function CoverageNote(
   { question, frame, partialDays }: { question: Question; frame: Frame; partialDays: number },
 ): JSX.Element | null {
-  const { board, coverage } = question;
+  const { board, coverage, span } = question;
   const sentences = [
+    span.deleted && `Days up to ${dayLabel(span.deleted)} are no longer kept.`,
     aboutSums(question),
     partialDays > 0 &&
     `On ${countOf(partialDays, "day")}, some views came while detail was off. They are in no visit and pass no filter.`,

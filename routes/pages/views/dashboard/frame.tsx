@@ -137,7 +137,8 @@ export function Dashboard(props: DashboardProps): JSX.Element {
 
 export function Refusal({ problem }: { problem: Problem }): JSX.Element {
   const { view: { period }, href } = useAddress();
-  const plain = { ...PLAIN_VIEW, ...OVERVIEW, period, goal: undefined };
+  // A 409 may be about the range itself.
+  const plain = { ...PLAIN_VIEW, ...OVERVIEW, period: problem.status === 409 ? {} : period, goal: undefined };
   return (
     <section class="card empty">
       <h2>This cannot be shown</h2>

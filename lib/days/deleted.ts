@@ -1,0 +1,12 @@
+import type { Archive } from "../archive/archive.ts";
+import type { Db } from "../kv/db.ts";
+import { keys } from "../kv/keys.ts";
+import type { Day } from "../util/calendar.ts";
+
+/** The last day of a site that retention has deleted, or "" for none. Such days would read as days without views. */
+export async function lastDeletedDay(
+  { db, archive }: { db: Db; archive: Archive | undefined },
+  siteId: string,
+): Promise<Day> {
+  return archive ? "" : (await db.get<{ retired: Day }>(keys.archiveProgress(siteId))).value?.retired ?? "";
+}
