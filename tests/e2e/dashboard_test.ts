@@ -6,6 +6,7 @@ import { addressOf, BAFY, cidOf, QM, times } from "../support/samples.ts";
 import { BUYING, dayAgo, openShop, visit } from "../support/shop.ts";
 import { test } from "../support/test.ts";
 import { assertUsable, launch, servePages } from "./browser.ts";
+import { launchFirefox } from "./firefox.ts";
 
 /** A service on a clock of the test's, and a browser. `asked` has every address that the service was asked for. */
 async function start() {
@@ -369,4 +370,20 @@ test("the dashboard of CIDs in Chromium", async (t) => {
       await assertUsable(page);
     }
   });
+});
+
+test("Firefox draws the map under the content policy, and follows a row without a page load", async () => {
+  await using app = await openApp();
+  const { url: link } = await (await openShop(app)).share();
+  const server = serve(app.handler, { hostname: "127.0.0.1", port: 0 });
+  await using _ = { [Symbol.asyncDispose]: server.stop };
+  await using browser = await launchFirefox();
+  const page = await browser.open();
+  await page.goto(link.replace(app.url, `http://127.0.0.1:${server.port}`));
+  await page.waitForFunction(`document.querySelector(".map .seen")?.getBBox().width > 0`);
+  await page.evaluate("globalThis.isFirstLoad = true");
+  await page.click("#sources .value");
+  await page.waitForSelector(".chip");
+  assert.deepEqual(await page.evaluate(`[document.querySelector(".figure").textContent, isFirstLoad]`), ["10", true]);
+  assert.deepEqual(page.errors, []);
 });

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { parse } from "csv-parse/sync";
+import * as fc from "fast-check";
 import { splitLong } from "../../../routes/pages/views/labels.ts";
 import { openApp } from "../../support/app.ts";
 import { formIn, openForm, openPage, sender, textOf } from "../../support/forms.ts";
@@ -282,6 +283,43 @@ test("long values keep the part that tells them apart", () => {
   assert.deepEqual(paths.map((path) => splitLong(path, paths)[1]), ["/part-one", "/part-two"]);
   assert.deepEqual(splitLong(paths[0], ["/"]), ["/guides/self-hosting/on-a-small-server", "/part-one"]);
   assert.deepEqual(splitLong("/about", ["/about-us"]), ["", "/about"]);
+});
+
+test("any address gives a page with no broken number in it, or a refusal", async () => {
+  await using app = await openApp();
+  const { id, path, ada, change } = await openShop(app, { detail: false, funnels: [BUYING], timeZone: "Asia/Kolkata" });
+  await change({ detail: true });
+  await app.hit(id, { pageView: "/", event: "refund", amount: -0.25 });
+  await app.ping(BAFY);
+  const choices = {
+    days: ["1", "2", "all", "3660", "0"],
+    startDate: ["1970-01-01", dayAgo(9), dayAgo(0)],
+    endDate: ["1970-01-01", dayAgo(3), "8000-01-01"],
+    metric: ["duration", "bounces", "sum", "rate"],
+    interval: ["hour", "week", "month"],
+    category: ["event", "entryPage", "country", "amount"],
+    sort: ["value", "sum"],
+    page: ["1000"],
+    hide: ["/", "/pricing"],
+    "is.event": ["refund", ""],
+    "visit.not.__proto__": ["x"],
+    sources: ["utm_term", "constructor"],
+    custom: ["plan"],
+    format: ["csv"],
+  };
+  const pairs = Object.entries(choices).flatMap(([name, values]) => values.map((value) => `${name}=${value}`));
+  await fc.assert(
+    fc.asyncProperty(
+      fc.constantFrom(path, path, `/cid/${BAFY}`, "/profile"),
+      fc.shuffledSubarray(pairs, { maxLength: 5 }),
+      async (page, query) => {
+        const { status, text } = await app.call("GET", `${page}?${query.join("&")}`, ada.cookie);
+        assert.ok([200, 400].includes(status), `${status}`);
+        assert.doesNotMatch(text, /NaN|Infinity|undefined|>null/);
+      },
+    ),
+    { seed: 13, numRuns: 60 },
+  );
 });
 
 test("hostile text stays text on every page that shows it", async () => {
