@@ -52,9 +52,13 @@ function follow(event: PointerEvent): void {
 
 export function watchCharts(): void {
   addEventListener("pointermove", follow);
-  addEventListener("pointerdown", follow);
+  let isMouse = false;
+  addEventListener("pointerdown", (event) => {
+    isMouse = event.pointerType === "mouse";
+    follow(event);
+  });
   // A finger has no other way to see the tooltip, so its tap opens nothing.
-  addEventListener("pointerup", (event) => plotOf(event) && event.pointerType === "mouse" && !event.button && open());
+  addEventListener("click", (event) => plotOf(event) && isMouse && event.detail === 1 && open());
   addEventListener("focusout", (event) => plotOf(event) && show(undefined));
   addEventListener("keydown", (event) => {
     if (event.key === "Escape") show(undefined);

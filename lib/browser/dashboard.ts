@@ -63,9 +63,11 @@ const isInUse = (form: HTMLFormElement): boolean =>
 async function take(response: Response, step: Step): Promise<void> {
   if (response.headers.has("content-disposition")) return await save(response);
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  // A refusal must not take the place of figures that the reader did not ask to leave.
-  const isHere = new URL(response.url).pathname === location.pathname;
-  if (isHere && page.getElementById("dashboard") && (response.ok || step !== "refresh")) {
+  const isHere = new URL(response.url).pathname === location.pathname, next = page.getElementById("dashboard");
+  // A refusal must not take the place of figures that the reader did not ask to leave. A page with a mistake in one
+  // of its forms has figures all the same.
+  const hasFigures = response.ok || response.status === 400 && next?.dataset.refresh;
+  if (isHere && next && (hasFigures || step !== "refresh")) {
     const url = response.url + shareHash();
     if (step === "push" && url !== location.href) {
       history.replaceState({ top: scrollY }, "");

@@ -262,6 +262,18 @@ test("a dashboard that is left open changes as a whole, and says when it cannot"
     assert.deepEqual(await shown(), ["16 Dec 2026", 2, 2, 2]);
   });
 
+  await t.step("it goes on behind a refused range, and a double click on the chart opens one day", async () => {
+    await page.goto(`${url}/sites/${id}?startDate=${dayAgo(0)}&endDate=${dayAgo(1)}`);
+    await page.keyboard.press("Escape");
+    await app.hit(id, { pageView: "/" }, { from: addressOf(1) });
+    await passMinute();
+    await waitForVisitors(10);
+    const { width } = await page.locator(".plot").boundingBox();
+    await page.locator(".plot").dblclick({ position: { x: width * 28 / 29, y: 20 } });
+    await waitForVisitors(7);
+    assert.deepEqual(await shown(), ["15 Dec 2026", 7, 7, 7]);
+  });
+
   await t.step("an outage is said until it ends, and so is the end of access", async () => {
     await service.whileDown(async () => {
       await passMinute();

@@ -82,7 +82,7 @@ export function AllSitesPage(
   const visitorsOf = ({ id }: Site): number => figures?.sites.get(id)?.totals.visitors ?? 0;
   return (
     <Here.Provider value={address}>
-      <Root page="sites" refresh={children || form.problem ? undefined : REFRESH_SECONDS}>
+      <Root page="sites" refresh={children ? undefined : REFRESH_SECONDS}>
         <div class="title">
           <h1>Your sites</h1>
           <p class="about">{about}</p>

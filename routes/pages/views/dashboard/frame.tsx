@@ -106,7 +106,7 @@ export function Dashboard(props: DashboardProps): JSX.Element {
     <Here.Provider value={address}>
       <Root
         page={isLive ? "live" : table ? "table" : "overview"}
-        refresh={!problem || problem.retryAfter ? refresh : undefined}
+        refresh={question || isNew || problem?.retryAfter ? refresh : undefined}
         isShared={frame.isShared}
       >
         <div class="title">
