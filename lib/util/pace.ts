@@ -1,9 +1,15 @@
 import { setImmediate } from "node:timers";
 
 /** A ping takes several turns of the event loop, and waits about this many ms in each. */
-const SLICE = 3;
+const SLICE = 5;
+/**
+ * While there is work to do, Deno looks at its sockets only once in some 60 turns. A timer makes it look at once,
+ * but idles for about 2 ms. So only one turn in this many ms waits for a timer.
+ */
+const REST_EVERY = 18;
 
 let sliceEnds = 0;
+let restIsDue = 0;
 let nextTurn: Promise<void> | undefined;
 
 /**
@@ -12,12 +18,17 @@ let nextTurn: Promise<void> | undefined;
  */
 export function pace(signal?: AbortSignal): Promise<void> | undefined {
   signal?.throwIfAborted();
-  if (performance.now() < sliceEnds) return undefined;
-  return nextTurn ??= new Promise((resolve) =>
-    setImmediate(() => {
+  const now = performance.now();
+  if (now < sliceEnds) return undefined;
+  const rests = now >= restIsDue;
+  return nextTurn ??= new Promise((resolve) => {
+    function begin(): void {
       nextTurn = undefined;
       sliceEnds = performance.now() + SLICE;
+      if (rests) restIsDue = performance.now() + REST_EVERY;
       resolve();
-    })
-  );
+    }
+    if (rests) setTimeout(begin, 1);
+    else setImmediate(begin);
+  });
 }
