@@ -1,15 +1,15 @@
 import { hash } from "node:crypto";
 import { monotonicFactory } from "ulid";
-import { type CategoryValue, MAX_VALUE_LENGTH, NONE } from "../categories.ts";
+import { NONE } from "../categories.ts";
 import type { Hit, Rate, Verdict } from "../journal/hit.ts";
 import type { LoggedView } from "../journal/record.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store.ts";
 import { isSite, type Subject } from "../subject.ts";
 import { type Clock, CLOCK_SKEW } from "../util/calendar.ts";
-import { cleanText } from "../util/text.ts";
 import type { Candidate } from "./candidate.ts";
 import { type FilterReason, filterReason } from "./filters.ts";
+import { valuesOf } from "./pairs.ts";
 import { addTraits } from "./traits.ts";
 
 /** `counted`, or the reason why a hit is dropped. */
@@ -20,15 +20,6 @@ const VISITORS_PER_ADDRESS = 10;
 /** The last 52 bits of a digest, never zero. */
 function numericId(digest: string): number {
   return parseInt(digest.slice(-13), 16) + 1;
-}
-
-export function valuesOf({ categories, values }: Candidate): CategoryValue[] {
-  const kept: CategoryValue[] = [];
-  for (const category of categories) {
-    const value = cleanText(values.get(category) ?? "", MAX_VALUE_LENGTH);
-    if (value !== "") kept.push([category, value]);
-  }
-  return kept;
 }
 
 /** The one pipeline: filter a hit, replace its sender by hashes, and commit it. */

@@ -23,7 +23,7 @@ const hexDigit = (code: number): number => (code & 15) + (code >> 6) * 9;
 /** The most that a hit can add to a chunk: a UTF-16 unit takes up to 3 bytes. */
 function mostBytes({ values }: DetailHit): number {
   let bytes = HIT_BYTES;
-  for (const [category, value] of values) bytes += 5 + 3 * (category.length + value.length);
+  for (const pair of values) bytes += 5 + 3 * (pair[0].length + pair[1].length);
   return bytes;
 }
 
@@ -41,7 +41,7 @@ function encodeChunk(hits: readonly DetailHit[], from: number): [chunk: Uint8Arr
     }
     hitBytes[hitsEnd + 16] = hit.values.length << 1 | Number(hit.isView);
     hitsEnd += HIT_BYTES;
-    for (const [category, value] of hit.values) {
+    for (const { 0: category, 1: value } of hit.values) {
       let known = numbers.get(category);
       if (!known) numbers.set(category, known = new Map());
       let number = known.get(value);

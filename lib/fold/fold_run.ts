@@ -6,6 +6,7 @@ import { countValues, type ListsQuery, type Sums, withLists } from "../days/sums
 import { notIn } from "../days/unfolded.ts";
 import type { Fold, Journal } from "../journal/journal.ts";
 import { type FoldState, VISIT_LOG_AGE } from "../journal/record.ts";
+import type { SeenVisitors } from "../journal/seen_visitors.ts";
 import type { TailRecord, Unfolded } from "../journal/tail.ts";
 import { type KeyExpiries, settleDoubts, visitorKey } from "../journal/visitor_keys.ts";
 import type { Db } from "../kv/db.ts";
@@ -60,6 +61,7 @@ export class FoldRun {
   readonly #by: string;
   readonly #expiries: KeyExpiries;
   readonly #out: LongWrite;
+  readonly #seen: SeenVisitors;
   #fold: Fold;
   #next: FoldState;
   /** The site whose listed categories were changed last. */
@@ -69,6 +71,7 @@ export class FoldRun {
     this.#parts = parts;
     this.#by = by;
     this.#expiries = expiries;
+    this.#seen = parts.journal.tail.seen;
     this.#fold = parts.journal.fold;
     this.#next = { done: this.#fold.state.done, by: this.#by };
     this.#out = new LongWrite(parts.db, (write) => this.#commit(write));
@@ -95,6 +98,7 @@ export class FoldRun {
     for (const [index, day] of days.entries()) {
       await this.#orSetAside(day, () => {
         const entry = rows[index] as Deno.KvEntryMaybe<DayRow>;
+        if (entry.versionstamp === null) this.#seen.noteWhole(day);
         const unfolded = notIn(entry.value, day.unfolded);
         const added = countValues(unfolded.map(({ change }) => change));
         if (unfolded.length > 0) queries.push({ ...day, unfolded, entry, added, wanted: new Set(added.keys()) });

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import type { CategoryValue } from "../categories.ts";
 import { siteCandidate } from "../collect/candidate.ts";
-import { valuesOf } from "../collect/collector.ts";
+import { valuesOf } from "../collect/pairs.ts";
 import type { GatewayOptions } from "../collect/gateway.ts";
 import { type Sender, senderOf } from "../collect/sender.ts";
 import type { Site } from "../sites/site.ts";

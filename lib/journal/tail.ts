@@ -1,5 +1,6 @@
 import type { Subject } from "../subject.ts";
 import type { Change, JournalRecord, Stamp } from "./record.ts";
+import { SeenVisitors } from "./seen_visitors.ts";
 
 /** A change in the journal, with what this instance knows of its visitors. */
 export interface Unfolded {
@@ -27,6 +28,8 @@ export class Tail {
   /** For each newcomer of the records after `#namedSince`, the last record that names them. */
   readonly #named = new Map<string, Stamp>();
   #namedSince: Stamp = "";
+  /** It has the newcomers of all records here, and of earlier ones back to the last gap. */
+  seen: SeenVisitors = new SeenVisitors();
   hits = 0;
   bytes = 0;
 
@@ -54,6 +57,7 @@ export class Tail {
     const isNew = (visitor: string): boolean => {
       const earlier = this.#named.get(visitor);
       this.#named.set(visitor, stamp);
+      this.seen.add(visitor);
       return earlier === undefined || earlier <= lookedAfter;
     };
     const isDoubtful = lookedAfter < this.#namedSince;
@@ -71,14 +75,22 @@ export class Tail {
     // The newcomers of the last fold stay, for records that were on their way during it.
     this.#namedSince = done > this.#last ? done : this.#done > this.#namedSince ? this.#done : this.#namedSince;
     for (const [visitor, stamp] of this.#named) if (stamp <= this.#namedSince) this.#named.delete(visitor);
+    const kept = this.#records.filter(({ stamp }) => stamp > done);
+    if (done > this.#last || this.seen.isFull) this.#seeAnew(kept);
     this.#done = done;
     if (done > this.#last) this.#last = done;
 
-    const kept = this.#records.filter(({ stamp }) => stamp > done);
     this.#records = [];
     this.#bySubject = new Map();
     this.hits = this.bytes = 0;
     for (const record of kept) this.#keep(record);
+  }
+
+  #seeAnew(records: TailRecord[]): void {
+    this.seen = new SeenVisitors();
+    for (const { change } of records.flatMap(({ changes }) => changes)) {
+      for (const visitor of change.newcomers) this.seen.add(visitor);
+    }
   }
 
   #keep(record: TailRecord): void {

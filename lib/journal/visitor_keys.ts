@@ -6,6 +6,7 @@ import type { Subject } from "../subject.ts";
 import { type Day, HOUR, MINUTE } from "../util/calendar.ts";
 import type { Hit } from "./hit.ts";
 import type { Stamp } from "./record.ts";
+import type { SeenVisitors } from "./seen_visitors.ts";
 import type { Unfolded } from "./tail.ts";
 
 const LOOKUPS_AT_ONCE = 500;
@@ -17,11 +18,15 @@ export function visitorKey({ subject, day }: { subject: Subject; day: Day }, vis
 }
 
 /** The visitors of these views who have no key. */
-export async function withoutKey(db: Db, views: readonly Hit[]): Promise<Set<string>> {
-  const asked = new Map<string, Deno.KvKey>();
-  for (const view of views) asked.set(view.visitor, visitorKey(view, view.visitor));
-  const entries = await db.getMany([...asked.values()]);
-  return new Set([...asked.keys()].filter((_, index) => entries[index]?.versionstamp === null));
+export async function withoutKey(db: Db, views: readonly Hit[], seen: SeenVisitors): Promise<Set<string>> {
+  const [lacking, asked] = [new Set<string>(), new Map<string, Deno.KvKey>()];
+  for (const view of views) {
+    if (seen.lacks(view)) lacking.add(view.visitor);
+    else asked.set(view.visitor, visitorKey(view, view.visitor));
+  }
+  const entries = (await db.getMany([...asked.values()])).values();
+  for (const visitor of asked.keys()) if (entries.next().value?.versionstamp === null) lacking.add(visitor);
+  return lacking;
 }
 
 /** Makes `newVisitors` exact in each of the changes. */

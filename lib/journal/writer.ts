@@ -128,7 +128,7 @@ export class Writer {
     );
     const lookedAfter = journal.fold.state.done;
     const [newcomers, standings] = await Promise.all([
-      withoutKey(db, hopeful.filter(({ isView, visitor }) => isView && !term.visitors.has(visitor))),
+      withoutKey(db, hopeful.filter(({ isView, visitor }) => isView && !term.visitors.has(visitor)), journal.tail.seen),
       readStandings(db, [...new Set(unknown.map(({ subject }) => subject))]),
       window.catchUp(now),
     ]);

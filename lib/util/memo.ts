@@ -1,3 +1,5 @@
+import { copyOf } from "./text.ts";
+
 const MAX_ENTRIES = 5000;
 const MAX_KEY_LENGTH = 512;
 
@@ -9,7 +11,8 @@ export function memo<T>(compute: (key: string) => T): (key: string) => T {
     let entry = cache.get(key);
     if (!entry) {
       if (cache.size >= MAX_ENTRIES) cache.clear();
-      cache.set(key, entry = { result: compute(key) });
+      const kept = copyOf(key);
+      cache.set(kept, entry = { result: compute(kept) });
     }
     return entry.result;
   };

@@ -5,6 +5,11 @@ export function cleanText(text: string, length: number): string {
   return cut.toWellFormed().trimEnd();
 }
 
+/** V8 keeps the whole of a long text in memory for as long as a slice of it lives. A copy lets it go. */
+export function copyOf(text: string): string {
+  return ` ${text}`.slice(1);
+}
+
 /** A name as a page shows it, with one space for each run of white space. */
 export function cleanName(text: string): string {
   return cleanText(text, text.length).replace(/\s+/g, " ");

@@ -7,7 +7,7 @@ export interface Call {
   request: Request;
   url: URL;
   /** The path's parameters, decoded. */
-  params: Record<string, string | undefined>;
+  params: Readonly<Record<string, string | undefined>>;
   /** The address of the connection's other end. */
   peer: string;
   service: Service;

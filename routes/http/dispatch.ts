@@ -62,7 +62,7 @@ export function dispatcher(service: Service, group: Group): Handler {
   return async (request, peer) => {
     const url = URL.parse(request.url);
     if (!url) return problemResponse(new Problem(400, "The request's URL or Host header is malformed."));
-    const match = await find(request.method, url);
+    const match = await find(url.pathname);
     const call: Call = { request, url, params: match?.params ?? {}, peer, service };
     const method = request.method === "HEAD" ? "GET" : request.method;
     const route = match?.target.find((route) => route.method === method);

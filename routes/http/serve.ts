@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { ListenAddress } from "../../lib/settings/values.ts";
 import type { Handler } from "./dispatch.ts";
 
@@ -6,6 +7,9 @@ export interface Server {
   /** Lets the requests under way finish, and closes the port. */
   stop(): Promise<void>;
 }
+
+/** A busy server is never idle, so a stop waits at most this long for that. */
+const IDLE_WAIT = 2000;
 
 /** An address with no host is every interface, on IPv6 too where the machine has it. */
 function listen(
@@ -21,19 +25,22 @@ function listen(
 }
 
 export function serve(handler: Handler, address: ListenAddress): Server {
-  const underWay = new Set<Promise<Response>>();
+  let underWay = 0;
+  let onIdle: (() => void) | undefined;
+  function ended(): void {
+    if (--underWay === 0) onIdle?.();
+  }
   const server = listen(address, (request, { remoteAddr }) => {
     const answer = handler(request, remoteAddr.hostname);
-    const forget = (): boolean => underWay.delete(answer);
-    underWay.add(answer);
-    answer.then(forget, forget);
+    underWay++;
+    answer.then(ended, ended);
     return answer;
   });
   return {
     port: server.addr.port,
     async stop(): Promise<void> {
       // Deno's own shutdown waits for answers, but cuts off a body that is still arriving.
-      await Promise.allSettled(underWay);
+      if (underWay > 0) await Promise.race([new Promise<void>((resolve) => onIdle = resolve), sleep(IDLE_WAIT)]);
       await server.shutdown();
     },
   };
