@@ -1,5 +1,5 @@
 // Secret links that show a site's dashboard to those who have no account.
-import { createHmac } from "node:crypto";
+import { hash } from "node:crypto";
 import { ulid } from "ulid";
 import { hashToken, newToken, sameToken } from "../auth/tokens.ts";
 import type { Users } from "../auth/users.ts";
@@ -66,7 +66,7 @@ export async function revokeShare({ sites }: Parts, { siteId, by }: Change, id: 
  * which has no `by`, gets none: its admin agreed to the mail alone.
  */
 function subscriberToken({ token, pending, by }: Subscription): string | undefined {
-  return pending || by === undefined ? undefined : createHmac("sha256", token).update("dashboard").digest("base64url");
+  return pending || by === undefined ? undefined : hash("sha256", `dashboard ${token}`, "base64url");
 }
 
 /** Where a snapshot's button leads a subscriber who has no account. The link ends with the subscription. */

@@ -8,6 +8,9 @@ import { type Route, route } from "../http/route.ts";
 
 const own = (name: string): URL => new URL(`../../lib/browser/${name}`, import.meta.url);
 
+/** That of all pages, then the dashboard's. A later one overrules an earlier. */
+const STYLES = ["style.css", "styles/frame.css", "styles/figures.css", "styles/lists.css", "styles/screens.css"];
+
 function joined(...files: URL[]): () => Promise<string> {
   return async () => (await Promise.all(files.map((file) => readFile(file, "utf8")))).join("\n");
 }
@@ -40,7 +43,7 @@ function asset(name: string, read: () => Promise<string>, type: string): Route {
 }
 
 export const assetRoutes: Route[] = [
-  asset("style.css", joined(own("style.css"), own("dashboard.css")), "text/css; charset=utf-8"),
+  asset("style.css", joined(...STYLES.map(own)), "text/css; charset=utf-8"),
   asset("icon.svg", joined(own("icon.svg")), "image/svg+xml"),
   asset("world.svg", worldMap, "image/svg+xml"),
   asset("pages.js", joined(own("built/pages.js")), "text/javascript; charset=utf-8"),
