@@ -42,7 +42,7 @@ async function readCounts(table: Table): Promise<CountsFile> {
     };
     const known = file.counts.get(cid);
     file.counts.set(cid, known ? sumTotals([known, totals]) : totals);
-  }, { allowsAnyBytes: true });
+  }, { isLenient: true });
   counts.finish();
   return file;
 }

@@ -110,7 +110,7 @@ export const importStepRoutes: Route[] = [
     path: "/sites/:id/imports/work",
     access: "admin",
     handle: ({ service }, { site }) =>
-      respond(ReadableStream.from(progressOf(service, site.id)), "application/x-ndjson", {
+      respond(ReadableStream.from(progressOf(service, site.id)), "text/plain; charset=utf-8", {
         // Neither nginx nor a compressor may hold the lines back.
         headers: { "x-accel-buffering": "no", "cache-control": "no-store, no-transform" },
       }),

@@ -18,12 +18,6 @@ const DELIMITERS = [",", ";", "\t", "|"];
 /** One name for `Page Views`, `page_views` and `pageViews`. */
 export const columnName = (title: string): string => title.toLowerCase().replace(/[^\p{L}\d]/gu, "");
 
-/** After a space, the parser takes a cell's quotes for text. */
-function tidy(cell: string): string {
-  const text = cell.trim();
-  return text.length === cell.length ? text : text.replace(/^"(.*)"$/s, "$1").replaceAll('""', '"');
-}
-
 /** Keeps its rows for the caller, since a stream costs more for each row than parsing it does. */
 class RowParser extends Parser {
   rows: Row[] = [];
@@ -42,6 +36,7 @@ async function* rowsOf(
     delimiter,
     record_delimiter: ["\r\n", "\n", "\r"],
     bom: true,
+    ltrim: true,
     relax_column_count: true,
     relax_quotes: true,
     skip_empty_lines: true,
@@ -78,8 +73,8 @@ async function startOf(part: Part): Promise<Uint8Array[]> {
 export interface ReadOptions {
   /** Awaited after every few hundred rows. */
   between?: () => Promise<void>;
-  /** Whether bytes that are no UTF-8 are let through, as U+FFFD. */
-  allowsAnyBytes?: boolean;
+  /** Lets through bytes that are no UTF-8, and any empty cells past the header's, where all that is read is checked. */
+  isLenient?: boolean;
 }
 
 export class Table {
@@ -94,7 +89,7 @@ export class Table {
     this.#part = part;
     this.delimiter = delimiter;
     this.#headerLine = line;
-    this.titles = cells.map(tidy);
+    this.titles = cells.map((cell) => cell.trim());
     this.names = this.titles.map(columnName);
   }
 
@@ -156,15 +151,17 @@ export class Table {
   /** Calls `take` with each row's trimmed cells, until it gives `"stop"`. A `BadFile` from it gets the row's place. */
   async forEach(
     take: (cells: string[], line: number) => "stop" | void,
-    { between, allowsAnyBytes = false }: ReadOptions = {},
+    { between, isLenient = false }: ReadOptions = {},
   ): Promise<void> {
     const text = new TextCheck();
-    const bytes = allowsAnyBytes ? this.#part.bytes() : text.watch(this.#part.bytes());
+    let first: Row | undefined;
+    const bytes = isLenient ? this.#part.bytes() : text.watch(this.#part.bytes());
     for await (const rows of rowsOf(bytes, { delimiter: this.delimiter, name: this.#part.name })) {
       for (const { line, cells } of rows) {
         try {
           if (line <= this.#headerLine || !this.#prepare(cells)) continue;
           text.check(cells);
+          if (!isLenient) this.#checkLength(cells, first ??= { line, cells });
           if (take(cells, line) === "stop") return;
         } catch (error) {
           throw placed(this.placeOf(line), error);
@@ -174,10 +171,17 @@ export class Table {
     }
   }
 
+  /** More cells than the header has come from a separator in a value, unless every row ends with one. */
+  #checkLength(cells: string[], first: Row): void {
+    if (cells.length === first.cells.length || Math.max(cells.length, first.cells.length) <= this.names.length) return;
+    if (cells.length > this.names.length) throw this.wrongLength(cells);
+    throw new BadFile(`it has ${cells.length} cells, and line ${first.line} has ${first.cells.length}`);
+  }
+
   /** Trims the cells. False for an empty row, and for the header again, as in two files that were joined. */
   #prepare(cells: string[]): boolean {
     let last = -1;
-    for (let at = 0; at < cells.length; at++) if ((cells[at] = tidy(cells[at] as string)) !== "") last = at;
+    for (let at = 0; at < cells.length; at++) if ((cells[at] = (cells[at] as string).trim()) !== "") last = at;
     if (last >= this.names.length) throw this.wrongLength(cells);
     return last >= 0 && !this.titles.every((title, at) => title === (cells[at] ?? ""));
   }

@@ -4,6 +4,7 @@ import { readCountsFile } from "../../../lib/import/counts_file.ts";
 import { importCounts } from "../../../lib/import/import_counts.ts";
 import { openApp, openAppAt } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
+import { SAMPLES } from "../../support/imports.ts";
 import { admin, scratch } from "../../support/process.ts";
 import { BAFY, cidOf, QM, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
@@ -87,4 +88,27 @@ test("an interrupted import can be run again", async () => {
   assert.deepEqual(await Array.fromAsync(importCounts(app.service.store, counts, "2026-12-15")), [80, 160, 240, 250]);
   for (const [cid, expected] of counts) assert.deepEqual(await app.stats(cid), expected);
   assert.ok((await app.dump()).includes("cid-count = 250"));
+});
+
+test("a site's history is tried, imported, listed and taken back by command", async () => {
+  using folder = scratch();
+  const env = { KV_PATH: `${folder.path}/kv.db` };
+  await using app = await openAppAt(env.KV_PATH, { AUTH: "off" });
+  const site = await app.createSite();
+  const lifetime = () => app.service.store.totals.read(`site/${site}`);
+  const run = async (...args) => (await admin(["import", "--site", site, `${SAMPLES}umami.csv`, ...args], env)).stdout;
+
+  assert.match(
+    await run("--dry-run"),
+    /^The file is Umami's hits.\nWould import 2 days from 2026-03-01 to 2026-03-14: 4 views/,
+  );
+  assert.deepEqual(await lifetime(), totals(0, 0));
+  assert.match(await run(), /\nImported 2 days.*\nLeft out 1 row/);
+  assert.deepEqual(await lifetime(), totals(4, 3));
+  const [, id] = /\n(\w{26}) +"umami.csv" +4 +2 days/.exec((await admin(["imports", site], env)).stdout);
+  assert.equal(
+    (await admin(["imports", site, "--take-back", id], env)).stdout,
+    'Took back the import of "umami.csv".\n',
+  );
+  assert.deepEqual(await lifetime(), totals(0, 0));
 });

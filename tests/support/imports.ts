@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { readdirSync, readFileSync } from "node:fs";
+import { ulid } from "ulid";
+import yazl from "yazl";
+import { describeTaken, remarksOn } from "../../lib/import/choice.ts";
+import { unpack } from "../../lib/import/files/unpack.ts";
+import { readHistory } from "../../lib/import/read_history.ts";
+import { fileShelf } from "../../lib/import/shelf.ts";
+import { writeHistory } from "../../lib/import/write_history.ts";
+import { bytesReader } from "../../lib/util/pieces.ts";
+import { openApp } from "./app.ts";
+import { ROOT } from "./process.ts";
+
+/** The samples' days. */
+export const MARCH = { startDate: "2026-03-01", endDate: "2026-03-31" };
+
+export const SAMPLES = `${ROOT}tests/fixtures/imports/`;
+export const sample = (name) => readFileSync(SAMPLES + name, "utf8");
+
+/** The files of a sample that is a zip, by name. */
+export const sampleFiles = (folder) =>
+  Object.fromEntries(readdirSync(SAMPLES + folder).map((name) => [name, sample(`${folder}/${name}`)]));
+
+export async function zipOf(files, folder = "") {
+  const zip = new yazl.ZipFile();
+  for (const [name, content] of Object.entries(files)) zip.addBuffer(Buffer.from(content), folder + name);
+  zip.end();
+  return Buffer.concat(await Array.fromAsync(zip.outputStream));
+}
+
+export async function unzip(bytes) {
+  const files = {};
+  for (const part of (await unpack(bytesReader(bytes), { maxBytes: 1e9 })).parts) {
+    files[part.name] = Buffer.concat(await Array.fromAsync(part.bytes())).toString();
+  }
+  return files;
+}
+
+/** Does what the command does. Gives the import's id, and the sentences that it is told in. */
+export async function importInto({ service }, siteId, content, { maxBytes = 1e9, ...options } = {}) {
+  const site = await service.sites.get(siteId);
+  using shelf = fileShelf();
+  const file = bytesReader(Buffer.from(content));
+  const plan = await readHistory(file, { site, settings: service.settings, shelf, maxBytes, ...options });
+  const record = { id: ulid(), kind: plan.kind, fileName: "file", time: service.clock() };
+  const choice = await writeHistory(service, { plan, shelf, record }, { siteId });
+  return { id: record.id, said: [describeTaken(choice), ...remarksOn(plan, { site, choice })] };
+}
+
+export async function ask(app, site, body = {}, options = {}) {
+  const { status, json, text } = await app.call("POST", `/api/v1/sites/${site}/query`, { body, ...options });
+  assert.equal(status, 200, text);
+  return json;
+}
+
+/** Each category's values, with one figure of each. */
+export async function listsOf(app, site, breakdowns, { figure = "pageviews", range = MARCH } = {}) {
+  const answer = await ask(app, site, { ...range, breakdowns, limit: 100 });
+  return Object.fromEntries(
+    breakdowns.map((
+      name,
+    ) => [name, Object.fromEntries(answer.breakdowns[name].map((row) => [row.value, row[figure]]))]),
+  );
+}
+
+/** An app without accounts, with one site. */
+export async function openSite(fields = {}, env = {}, options = {}) {
+  const app = await openApp({ AUTH: "off", ...env }, options);
+  const site = await app.createSite(fields);
+  return Object.assign(app, {
+    site,
+    import: (content, options) => importInto(app, site, content, options),
+    ask: (body) => ask(app, site, { ...MARCH, ...body }),
+    lists: (breakdowns, options) => listsOf(app, site, breakdowns, options),
+    lifetime: () => app.service.store.totals.read(`site/${site}`),
+  });
+}
+
+export const figures = (visitors, visits, pageviews, events, bounces, seconds, sum = null) => (
+  { visitors, visits, pageviews, events, bounces, seconds, sum }
+);
+
+/** A file of hits. */
+export function csvOf(hits) {
+  const columns = ["pageView", "event", "referrer", "country", "browser", "os", "device", "plan", "amount"];
+  const rows = hits.map(({ time, visitor, values }) => {
+    const byName = Object.fromEntries(values);
+    return `${new Date(time).toISOString()},${visitor},${columns.map((name) => byName[name] ?? "")}\n`;
+  });
+  return `time,visitor,${columns}\n${rows.join("")}`;
+}
