@@ -58,7 +58,8 @@ export async function* withLists<Q extends ListsQuery>(
   for await (const query of queries) {
     const keys = partKeys(query, query.entry.value?.parts.filter(([list]) => holds(list, query.wanted)) ?? []);
     waiting.push({ query, keys });
-    if ((partCount += keys.length) >= PARTS_PER_READ || waiting.length >= PARTS_PER_READ) yield* await read();
+    partCount += keys.length;
+    if (partCount === 0 || Math.max(partCount, waiting.length) >= PARTS_PER_READ) yield* await read();
   }
   yield* await read();
 }

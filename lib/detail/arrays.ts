@@ -6,10 +6,10 @@ export function withRoom<T extends Uint8Array | Uint32Array | Int32Array | Float
   return longer;
 }
 
-let shared = new Uint32Array();
+let shared = new Int32Array();
 
 /** Zeros to work in, which cost less than a new array. The next call takes them back, so their user cannot await. */
-export function scratch(length: number): Uint32Array {
+export function scratch(length: number): Int32Array {
   shared = withRoom(shared, length);
   return shared.subarray(0, length).fill(0);
 }

@@ -1,8 +1,5 @@
 // Counts what a selection keeps. A row of figures is `ROW` numbers in a Float64Array.
-import { scratch } from "./arrays.ts";
-import type { Column } from "./column.ts";
-import type { Selection } from "./selection.ts";
-import type { Texts } from "./texts.ts";
+import { isLess, type Selection, VISIT } from "./selection.ts";
 
 export const FIGURES = ["visitors", "visits", "pageviews", "events", "bounces", "seconds", "sum"] as const;
 export type Figure = (typeof FIGURES)[number];
@@ -13,127 +10,43 @@ export const ROW = FIGURES.length;
 /** A day has at most this many hours, when its clocks go back. */
 export const MAX_HOURS = 27;
 
-/** Rows to count into. */
-export interface Target {
-  /** It may be replaced by a longer array while `rowOf` is asked. */
-  readonly figures: Float64Array;
-  /** Where the row of a value begins in `figures`. */
-  rowOf(values: Texts, code: number): number;
-}
-
-/** What the counting of one column works with. */
-interface Work {
-  figures: Float64Array;
-  /** The code of each kept visit, or of each kept hit. */
-  codes: Uint32Array;
-  rowOfCode: Uint32Array;
-  /** Zeros, one for each code. */
-  seen: Uint32Array;
-  countsHits: boolean;
-}
-
-function amountOf({ amounts, hits }: Selection, from: number, to: number): number {
-  let sum = 0;
-  if (amounts) { for (let at = from; at < to; at++) sum += amounts[hits[at]!]!; }
-  return sum;
-}
-
-export function totalsOf(selection: Selection): Float64Array {
-  const { block: { starts, visitors, seconds }, visits, hits, views } = selection;
-  let visitorCount = 0, visitCount = 0, viewCount = 0, bounces = 0, length = 0;
-  for (let index = 0, last = 0; index < visits.length; index++) {
-    const visit = visits[index]!, visitor = visitors[visit]!;
-    viewCount += views[index]!;
-    if (visitor === 0) continue;
-    if (visitor !== last) visitorCount++;
+export function totalsOf({ facts, hits, amounts }: Selection): Float64Array {
+  let visitors = 0, visits = 0, views = 0, bounces = 0, seconds = 0, sum = 0;
+  for (let at = 0, last = 0; at < facts.length; at += VISIT.length) {
+    const visitor = facts[at + VISIT.visitor]!;
+    visitors += isLess(last, visitor);
     last = visitor;
-    visitCount++;
-    if (starts[visit + 1]! - starts[visit]! === 1) bounces++;
-    length += seconds.at(visit);
+    visits += isLess(0, visitor);
+    views += facts[at + VISIT.views]!;
+    bounces += facts[at + VISIT.bounces]!;
+    seconds += facts[at + VISIT.seconds]!;
   }
-  const sum = amountOf(selection, 0, hits.length);
-  return Float64Array.of(visitorCount, visitCount, viewCount, hits.length - viewCount, bounces, length, sum);
-}
-
-/** Adds what is kept to the rows of its values in `column`. Without `countsHits`, views and events are left out. */
-export function countRows(selection: Selection, column: Column, target: Target, countsHits = true): void {
-  const { isOfVisit, values } = column, { size } = values;
-  const kept = isOfVisit ? selection.visits : selection.hits;
-  const room = scratch(2 * size + kept.length);
-  const rowOfCode = room.subarray(0, size), seen = room.subarray(size, 2 * size), codes = room.subarray(2 * size);
-  for (let at = 0; at < kept.length; at++) rowOfCode[codes[at] = column.codeAt(kept[at]!)] = 1;
-  for (let code = 0; code < size; code++) if (rowOfCode[code]) rowOfCode[code] = target.rowOf(values, code);
-  (isOfVisit ? countByVisit : countByHit)(selection, { figures: target.figures, codes, rowOfCode, seen, countsHits });
-}
-
-/** Adds each visit to the row of its code. */
-function countByVisit(selection: Selection, { figures, codes, rowOfCode, seen: lastVisitor, countsHits }: Work): void {
-  const { block: { starts, visitors, seconds }, visits, ends, views, amounts } = selection;
-  for (let index = 0, from = 0; index < visits.length; from = ends[index++]!) {
-    const visit = visits[index]!, visitor = visitors[visit]!, code = codes[index]!, row = rowOfCode[code]!;
-    if (countsHits) {
-      figures[row + PAGEVIEWS]! += views[index]!;
-      figures[row + EVENTS]! += ends[index]! - from - views[index]!;
-    }
-    if (amounts) figures[row + SUM]! += amountOf(selection, from, ends[index]!);
-    if (visitor === 0) continue;
-    figures[row + VISITORS]! += +(lastVisitor[code] !== visitor);
-    lastVisitor[code] = visitor;
-    figures[row + VISITS]!++;
-    figures[row + BOUNCES]! += +(starts[visit + 1]! - starts[visit]! === 1);
-    figures[row + SECONDS]! += seconds.at(visit);
-  }
-}
-
-/** Adds each hit to the row of its code, and each visit once to every row in which it has a hit. */
-function countByHit(selection: Selection, { figures, codes, rowOfCode, seen, countsHits }: Work): void {
-  const { block: { starts, visitors, seconds, isView }, visits, hits, ends, amounts } = selection;
-  // The last visit that each code was in, plus one. Since a visitor's visits follow each other, it tells of both.
-  const lastVisit = seen;
-  for (let index = 0, at = 0; index < visits.length; index++) {
-    const visit = visits[index]!, visitor = visitors[visit]!, end = ends[index]!;
-    const bounces = +(starts[visit + 1]! - starts[visit]! === 1), length = seconds.at(visit);
-    for (; at < end; at++) {
-      const hit = hits[at]!, code = codes[at]!, row = rowOfCode[code]!, last = lastVisit[code]!;
-      if (countsHits) figures[row + EVENTS - isView.at(hit)]!++;
-      if (amounts) figures[row + SUM]! += amounts[hit]!;
-      if (visitor === 0 || last === visit + 1) continue;
-      if (last === 0 || visitors[last - 1] !== visitor) figures[row + VISITORS]!++;
-      lastVisit[code] = visit + 1;
-      figures[row + VISITS]!++;
-      figures[row + BOUNCES]! += bounces;
-      figures[row + SECONDS]! += length;
-    }
-  }
+  if (amounts) { for (let at = 0; at < hits.length; at++) sum += amounts[hits[at]!]!; }
+  return Float64Array.of(visitors, visits, views, hits.length - views, bounces, seconds, sum);
 }
 
 /** A row for each hour. A visitor counts in every hour in which they have a kept hit, and a visit in its first. */
-export function countByHour(selection: Selection): Float64Array {
-  const { block: { starts, visitors, seconds, isView, hours }, visits, hits, ends, amounts } = selection;
+export function countByHour({ block: { isView, hours }, facts, hits, visitOfHit, amounts }: Selection): Float64Array {
   const figures = new Float64Array(MAX_HOURS * ROW);
-  const lastVisitor = new Uint32Array(MAX_HOURS);
-  for (let index = 0, at = 0; index < visits.length; index++) {
-    const visit = visits[index]!, visitor = visitors[visit]!;
-    if (visitor !== 0) {
-      const row = hours.at(hits[at]!) * ROW;
-      figures[row + VISITS]!++;
-      figures[row + BOUNCES]! += +(starts[visit + 1]! - starts[visit]! === 1);
-      figures[row + SECONDS]! += seconds.at(visit);
-    }
-    for (; at < ends[index]!; at++) {
-      const hit = hits[at]!, hour = hours.at(hit), row = hour * ROW;
-      figures[row + EVENTS - isView.at(hit)]!++;
-      if (amounts) figures[row + SUM]! += amounts[hit]!;
-      if (visitor === 0 || lastVisitor[hour] === visitor) continue;
-      lastVisitor[hour] = visitor;
-      figures[row + VISITORS]!++;
-    }
+  const lastVisitor = new Int32Array(MAX_HOURS);
+  for (let at = 0, lastVisit = -1; at < hits.length; lastVisit = visitOfHit[at++]!) {
+    const hit = hits[at]!, hour = hours.at(hit), row = hour * ROW;
+    const visit = visitOfHit[at]! * VISIT.length, visitor = facts[visit + VISIT.visitor]!;
+    figures[row + EVENTS - isView.at(hit)]!++;
+    if (amounts) figures[row + SUM]! += amounts[hit]!;
+    if (visitor === 0) continue;
+    figures[row + VISITORS]! += isLess(lastVisitor[hour]!, visitor);
+    lastVisitor[hour] = visitor;
+    if (visitOfHit[at] === lastVisit) continue;
+    figures[row + VISITS]!++;
+    figures[row + BOUNCES]! += facts[visit + VISIT.bounces]!;
+    figures[row + SECONDS]! += facts[visit + VISIT.seconds]!;
   }
   return figures;
 }
 
 /** Orders rows by visitors, then views, then events, the most first. */
-export function compareRows(figures: Float64Array, a: number, b: number): number {
+export function compareRows(figures: Float64Array | Int32Array, a: number, b: number): number {
   return figures[b + VISITORS]! - figures[a + VISITORS]! || figures[b + PAGEVIEWS]! - figures[a + PAGEVIEWS]! ||
     figures[b + EVENTS]! - figures[a + EVENTS]!;
 }

@@ -5,7 +5,7 @@ const TRAILER_BYTES = 4;
 /** Any number up to this width lies within the 4 bytes from its first. Wider ones take all 32 bits. */
 const MAX_PACKED_BITS = 25;
 
-export function packInts(ints: Uint32Array): Uint8Array {
+export function packInts(ints: Uint32Array | Int32Array): Uint8Array {
   const { length } = ints;
   let all = 0;
   for (let at = 0; at < length; at++) all |= ints[at]!;

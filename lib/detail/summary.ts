@@ -2,18 +2,8 @@
 import { pace } from "../util/pace.ts";
 import { joinTwo, splitTwo } from "./arrays.ts";
 import { type Block, COLUMNS, END_PAGES, hasNoneRow } from "./block.ts";
-import {
-  compareRows,
-  countByHour,
-  countRows,
-  EVENTS,
-  PAGEVIEWS,
-  ROW,
-  SUM,
-  topOf,
-  totalsOf,
-  VISITORS,
-} from "./figures.ts";
+import { CODE_WIDTH, countCodes } from "./code_counts.ts";
+import { compareRows, countByHour, EVENTS, PAGEVIEWS, SUM, topOf, totalsOf, VISITORS } from "./figures.ts";
 import { Ints, packInts } from "./ints.ts";
 import { select, type Selection } from "./selection.ts";
 import { Texts, TextSet } from "./texts.ts";
@@ -50,23 +40,23 @@ export function unpackHead(bytes: Uint8Array): Head {
 
 function packHead(selection: Selection, category: string): Uint8Array | undefined {
   const column = selection.block.column(category), { values } = column;
-  const figures = new Float64Array(values.size * ROW);
-  countRows(selection, column, { figures, rowOf: (_, code) => code * ROW });
+  const { table: figures } = countCodes(selection, column);
   const first = hasNoneRow(category) ? 0 : 1;
   const top = topOf(values.size, {
     limit: HEAD.rows + 1,
-    isCandidate: (code) => code >= first && figures[code * ROW + PAGEVIEWS]! + figures[code * ROW + EVENTS]! > 0,
-    compare: (a, b) => compareRows(figures, a * ROW, b * ROW) || a - b,
+    isCandidate: (code) =>
+      code >= first && figures[code * CODE_WIDTH + PAGEVIEWS]! + figures[code * CODE_WIDTH + EVENTS]! > 0,
+    compare: (a, b) => compareRows(figures, a * CODE_WIDTH, b * CODE_WIDTH) || a - b,
   });
   if (top.length === 0) return undefined;
   const kept = new Texts(), numbers: number[] = [];
   for (const code of top) {
     if (kept.size === HEAD.rows || kept.byteLength > HEAD.bytes) break;
     kept.push(values.bytes, values.starts[code], values.starts[code + 1]);
-    numbers.push(...figures.subarray(code * ROW, code * ROW + SUM));
+    numbers.push(...figures.subarray(code * CODE_WIDTH, code * CODE_WIDTH + SUM));
   }
   const next = top[kept.size];
-  numbers.push(next === undefined ? 0 : figures[next * ROW + VISITORS]! + 1);
+  numbers.push(next === undefined ? 0 : figures[next * CODE_WIDTH + VISITORS]! + 1);
   return joinTwo(kept.pack(), packInts(Uint32Array.from(numbers)));
 }
 

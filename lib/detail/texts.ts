@@ -93,11 +93,13 @@ export const HASHES = 2 ** 30;
 
 /** A number below `HASHES`. */
 export function hashOf(source: Uint8Array, from: number, to: number): number {
-  let hash = SEED;
-  for (let at = from; at < to; at++) {
-    hash = Math.imul(hash ^ source[at]!, 0x5bd1e995);
+  let hash = Math.imul(SEED ^ to - from, 0x9e3779b1), at = from;
+  // With four bytes a step, a sender could make two steps cancel whatever the seed.
+  for (; at + 3 <= to; at += 3) {
+    hash = Math.imul(hash ^ (source[at]! | source[at + 1]! << 8 | source[at + 2]! << 16), 0x5bd1e995);
     hash ^= hash >>> 15;
   }
+  for (let shift = 0; at < to; at++, shift += 8) hash ^= source[at]! << shift;
   return mix(hash) >>> 2;
 }
 
@@ -107,6 +109,9 @@ export class TextSet {
   #hashes = new Int32Array(16);
   /** A text's number plus one, at its hash or in the next free slot. At most half are taken. */
   #slots = new Int32Array(16);
+  #others: Texts | undefined;
+  /** For each of those, its number here plus one. */
+  #ofOthers = new Int32Array();
 
   /** About the bytes that it takes. */
   get memory(): number {
@@ -140,10 +145,17 @@ export class TextSet {
     return id;
   }
 
+  /** As `add`, for one of `others`. Asked again about the same `others`, it looks no text up twice. */
+  addFrom(others: Texts, id: number): number {
+    if (others !== this.#others) [this.#others, this.#ofOthers] = [others, new Int32Array(others.size)];
+    return (this.#ofOthers[id] ||= this.add(others.bytes, others.starts[id], others.starts[id + 1]) + 1) - 1;
+  }
+
   /** Forgets the texts, and keeps their room. */
   clear(): void {
     this.texts.size = 0;
     this.#slots.fill(0);
+    this.#others = undefined;
   }
 
   #place(id: number): void {

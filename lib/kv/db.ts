@@ -80,13 +80,16 @@ export class Db {
     while (true) {
       const page = await this.#page<T>(selector, { limit, cursor });
       if (page.entries.length > 0) yield page.entries;
-      if (page.entries.length < limit) return;
+      if (page.cursor === "") return;
       cursor = page.cursor;
     }
   }
 
   async *list<T>(selector: Deno.KvListSelector, pageSize?: number): AsyncGenerator<Deno.KvEntry<T>> {
-    for await (const page of this.pages<T>(selector, pageSize)) yield* page;
+    for await (const page of this.pages<T>(selector, pageSize)) {
+      // An entry's decoded value may be large, so the page does not hold on to it.
+      while (page.length > 0) yield page.shift() as Deno.KvEntry<T>;
+    }
   }
 
   write(): Write {

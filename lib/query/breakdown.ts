@@ -1,4 +1,4 @@
-import { fromUtf8, HASHES } from "../detail/texts.ts";
+import { fromUtf8, HASHES, type TextSet } from "../detail/texts.ts";
 import { figuresAt } from "./known.ts";
 import type { Figures, Ranking } from "./query.ts";
 import { Rows, type TopRow } from "./rows.ts";
@@ -15,8 +15,9 @@ export class Breakdown {
   #top: TopRow[] = [];
   #known = 0;
 
-  constructor(category: string, ranking: Ranking) {
-    this.rows = new Rows(category);
+  /** `values` is as for `Rows`. */
+  constructor(category: string, ranking: Ranking, values?: TextSet) {
+    this.rows = new Rows(category, { values });
     this.usesHeads = ranking.rankBy === "visitors" && !ranking.search;
     this.#ranking = ranking;
   }

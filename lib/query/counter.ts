@@ -1,5 +1,5 @@
 // The one place that decides what answers a day: its sums, what was summed when it closed, or its hits.
-import { Block } from "../detail/block.ts";
+import { Block, END_PAGES } from "../detail/block.ts";
 import type { BlockEntry, ClosedFile } from "../detail/closed_file.ts";
 import type { DayDetail } from "../detail/day_detail.ts";
 import { countByHour, MAX_HOURS, PAGEVIEWS, ROW, totalsOf, VISITORS } from "../detail/figures.ts";
@@ -7,6 +7,7 @@ import { hoursOf } from "../detail/hours.ts";
 import { Ints } from "../detail/ints.ts";
 import { openBlocks } from "../detail/open_blocks.ts";
 import { unpackHead } from "../detail/summary.ts";
+import { TextSet } from "../detail/texts.ts";
 import { isSite } from "../subject.ts";
 import { pace } from "../util/pace.ts";
 import { Breakdown } from "./breakdown.ts";
@@ -58,7 +59,7 @@ export class Counter {
   readonly #options: CounterOptions;
   readonly #scan: Scan;
   readonly #series: Series | undefined;
-  readonly #breakdowns: Map<string, Breakdown>;
+  readonly #breakdowns = new Map<string, Breakdown>();
   readonly #summed: SummedLists | undefined;
   readonly #lines: Lines | undefined;
   readonly #totals = new Float64Array(ROW);
@@ -78,7 +79,11 @@ export class Counter {
     this.#lines = lines && new Lines(lines);
     const rankings = rankingsOf(query), fromSums = query.fromSums || !source.subjects.some(isSite);
     this.#summed = fromSums ? new SummedLists(filters.length > 0 ? new Map() : rankings, options) : undefined;
-    this.#breakdowns = new Map(fromSums ? [] : [...rankings].map(([name, by]) => [name, new Breakdown(name, by)]));
+    const pages = new TextSet();
+    for (const [category, ranking] of fromSums ? [] : rankings) {
+      const isOfPages = category === "pageView" || END_PAGES.includes(category);
+      this.#breakdowns.set(category, new Breakdown(category, ranking, isOfPages ? pages : undefined));
+    }
     this.#inDetail = knownInDetail(query.sum !== undefined);
     this.#isFiltered = filters.length > 0;
   }
