@@ -1,7 +1,7 @@
 // What requests hold. A check's message goes on from the field's name: "url must be …".
 import * as v from "valibot";
 import { isUserId, MAX_USER_ID_LENGTH } from "../lib/auth/users.ts";
-import { parseEmail } from "../lib/mail/address.ts";
+import { parseEmail } from "../lib/util/email.ts";
 import { isDay } from "../lib/util/calendar.ts";
 import { parsed, type Schema } from "../lib/util/schemas.ts";
 

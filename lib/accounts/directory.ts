@@ -2,7 +2,7 @@
 import { BUILT_IN_PREFIX, isUserId, noSuchUser, type User, type Users } from "../auth/users.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { parseEmail } from "../mail/address.ts";
+import { parseEmail } from "../util/email.ts";
 import { EVERYONE, type Role } from "../sites/site.ts";
 import { Problem } from "../util/problem.ts";
 import { compareText, quote } from "../util/text.ts";

@@ -1,5 +1,5 @@
 import * as client from "openid-client";
-import { parseEmail } from "../mail/address.ts";
+import { parseEmail } from "../util/email.ts";
 import type { Settings } from "../settings/settings.ts";
 import { lazy } from "../util/lazy.ts";
 import { Problem, unavailable } from "../util/problem.ts";

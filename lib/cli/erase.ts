@@ -1,7 +1,7 @@
-import { canonicalCid } from "../cid.ts";
+import { canonicalCid } from "../ipfs/cid.ts";
 import { type Activity, publicActivity } from "../days/activity.ts";
 import { forgetSubjects } from "../days/erase.ts";
-import { canonicalName, isKey } from "../name.ts";
+import { canonicalName, isKey } from "../ipfs/name.ts";
 import type { Store } from "../store.ts";
 import { cidSubject, nameSubject, splitSubject, type Subject } from "../subject.ts";
 import { addDays, dayOf } from "../util/calendar.ts";

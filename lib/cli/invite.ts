@@ -1,5 +1,5 @@
 import { issueLink } from "../accounts/links.ts";
-import { parseEmail } from "../mail/address.ts";
+import { parseEmail } from "../util/email.ts";
 import { localUrl } from "../settings/values.ts";
 import { ownerOf } from "../sites/site.ts";
 import { quote } from "../util/text.ts";

@@ -2,7 +2,7 @@ import { setAddress } from "../accounts/address.ts";
 import { deleteUser } from "../accounts/deletion.ts";
 import { findUser, listUsers, setDisabled, traitsOf } from "../accounts/directory.ts";
 import type { User } from "../auth/users.ts";
-import { parseEmail } from "../mail/address.ts";
+import { parseEmail } from "../util/email.ts";
 import { quote } from "../util/text.ts";
 import { type Command, printTable } from "./command.ts";
 

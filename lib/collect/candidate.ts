@@ -1,6 +1,6 @@
 import { BUILT_IN_CATEGORIES, isBuiltIn, SOURCE_CATEGORIES } from "../categories.ts";
 import { type HostRule, matchesAny, ownHosts } from "../net/hosts.ts";
-import { type Content, isOnIpfs } from "../net/place.ts";
+import { type Content, isOnIpfs } from "../ipfs/place.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
 import { cidSubject, nameSubject, siteSubject, type Subject } from "../subject.ts";

@@ -1,7 +1,7 @@
 // Which gateway a hit came through, and whether views count there.
-import { OWN_NODE } from "../net/gateways.ts";
+import { OWN_NODE } from "../ipfs/gateways.ts";
 import { matchesAny } from "../net/hosts.ts";
-import { isOnIpfs, type Place, placeOf, placeOfHost } from "../net/place.ts";
+import { isOnIpfs, type Place, placeOf, placeOfHost } from "../ipfs/place.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Sender } from "./sender.ts";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Content, splitGatewayPath } from "../net/place.ts";
+import { type Content, splitGatewayPath } from "../ipfs/place.ts";
 import { memo } from "../util/memo.ts";
 
 /** Its `cid` or `name` is that of a path gateway's prefix. */

@@ -1,6 +1,6 @@
 import { getDomain, parse } from "tldts";
 import { type HostRule, matchesAny, pageHost, readableHost } from "../net/hosts.ts";
-import { type Content, placeOfHost, placeOfUrl } from "../net/place.ts";
+import { type Content, placeOfHost, placeOfUrl } from "../ipfs/place.ts";
 import { memo } from "../util/memo.ts";
 import { isSpammer, type KnownSource, sourceOfApp, sourceOfHost } from "./known_sources.ts";
 import { AUTHOR_PLATFORMS, DETOURS } from "./lists/own.ts";

@@ -1,8 +1,8 @@
 // The categories that Pinstats derives from what a site's hit says.
 import { CAMPAIGN_CATEGORIES } from "../categories.ts";
-import { canonicalCid } from "../cid.ts";
+import { canonicalCid } from "../ipfs/cid.ts";
 import { type HostRule, matchesAny } from "../net/hosts.ts";
-import { type Content, type Place, placeOf } from "../net/place.ts";
+import { type Content, type Place, placeOf } from "../ipfs/place.ts";
 import type { Site } from "../sites/site.ts";
 import { gatewayValue } from "./gateway.ts";
 import { type Page, pageValue, parsePage } from "./page.ts";

@@ -1,4 +1,4 @@
-import { canonicalCid } from "../cid.ts";
+import { canonicalCid } from "../ipfs/cid.ts";
 import { sumTotals, type Totals } from "../subject.ts";
 import { BadFile } from "./files/bad_file.ts";
 import { Counts } from "./files/counts.ts";

@@ -1,5 +1,5 @@
 import { BUILT_IN_CATEGORIES } from "../categories.ts";
-import { requireCid } from "../cid.ts";
+import { requireCid } from "../ipfs/cid.ts";
 import type { QuerySource } from "../query/query.ts";
 import type { Settings } from "../settings/settings.ts";
 import { effectiveRole } from "../sites/access.ts";

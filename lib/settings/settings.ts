@@ -1,6 +1,6 @@
 import { CID_CATEGORIES } from "../categories.ts";
 import type { Network } from "../net/address.ts";
-import { DEFAULT_GATEWAYS } from "../net/gateways.ts";
+import { DEFAULT_GATEWAYS } from "../ipfs/gateways.ts";
 import type { HostRule } from "../net/hosts.ts";
 import { explain } from "../util/problem.ts";
 import * as parse from "./values.ts";

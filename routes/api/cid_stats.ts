@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CID_CATEGORIES } from "../../lib/categories.ts";
-import { requireCid } from "../../lib/cid.ts";
+import { requireCid } from "../../lib/ipfs/cid.ts";
 import { cidSource, MAX_CIDS, parseCidList } from "../../lib/reports/source.ts";
 import { cidSubject, sumTotals } from "../../lib/subject.ts";
 import { Problem } from "../../lib/util/problem.ts";

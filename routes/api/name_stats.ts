@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { CID_CATEGORIES } from "../../lib/categories.ts";
-import { requireName } from "../../lib/name.ts";
+import { requireName } from "../../lib/ipfs/name.ts";
 import { MAX_RELEASES, releasesOf } from "../../lib/reports/releases.ts";
 import { nameSource } from "../../lib/reports/source.ts";
 import { nameSubject } from "../../lib/subject.ts";

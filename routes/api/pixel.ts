@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import * as v from "valibot";
-import { requireCid } from "../../lib/cid.ts";
+import { requireCid } from "../../lib/ipfs/cid.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
-import { requireName } from "../../lib/name.ts";
-import { placeOf } from "../../lib/net/place.ts";
+import { requireName } from "../../lib/ipfs/name.ts";
+import { placeOf } from "../../lib/ipfs/place.ts";
 import { explain, Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
 import { respond } from "../http/respond.ts";

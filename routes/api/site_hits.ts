@@ -1,7 +1,7 @@
 import * as v from "valibot";
-import { canonicalCid } from "../../lib/cid.ts";
+import { canonicalCid } from "../../lib/ipfs/cid.ts";
 import { fieldsOf } from "../../lib/collect/fields.ts";
-import { canonicalName } from "../../lib/name.ts";
+import { canonicalName } from "../../lib/ipfs/name.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { includesRole } from "../../lib/sites/site.ts";
 import { param } from "../http/call.ts";

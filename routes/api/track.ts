@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { requireCid } from "../../lib/cid.ts";
-import { canonicalName, requireName } from "../../lib/name.ts";
+import { requireCid } from "../../lib/ipfs/cid.ts";
+import { canonicalName, requireName } from "../../lib/ipfs/name.ts";
 import { type Route, route } from "../http/route.ts";
 import { collectPing, senderOfCall } from "./collect.ts";
 import { acknowledge, door } from "./door.ts";

@@ -4,7 +4,7 @@ import { confirmAddress, readAddressLink, requestAddress } from "../../lib/accou
 import { deleteUser } from "../../lib/accounts/deletion.ts";
 import { refuseLastOperator } from "../../lib/accounts/directory.ts";
 import { changePassword, requirePassword } from "../../lib/accounts/sign_in.ts";
-import { parseEmail } from "../../lib/mail/address.ts";
+import { parseEmail } from "../../lib/util/email.ts";
 import { Problem } from "../../lib/util/problem.ts";
 import { networkOf } from "../http/call.ts";
 import { withCookies } from "../http/cookie.ts";

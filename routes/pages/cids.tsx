@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { snippetHtml } from "../../lib/embeds.ts";
-import { readPasted } from "../../lib/pasted_cids.ts";
+import { readPasted } from "../../lib/ipfs/pasted.ts";
 import { cidSource, parseCidList } from "../../lib/reports/source.ts";
 import { Problem } from "../../lib/util/problem.ts";
 import { quote } from "../../lib/util/text.ts";

@@ -1,5 +1,5 @@
 import { snippetHtml } from "../../lib/embeds.ts";
-import { requireName } from "../../lib/name.ts";
+import { requireName } from "../../lib/ipfs/name.ts";
 import { readableHost } from "../../lib/net/hosts.ts";
 import { nameSource } from "../../lib/reports/source.ts";
 import { baseUrl, type Call, param } from "../http/call.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { canonicalCid } from "../../lib/cid.ts";
+import { canonicalCid } from "../../lib/ipfs/cid.ts";
 import { siteEmbedHtml } from "../../lib/embeds.ts";
 import { rows } from "../support/client.ts";
 import { scratch, startServer } from "../support/process.ts";

@@ -1,9 +1,9 @@
 // Reads what a person pastes into the lookup: CIDs, a name or links of any shape, with anything between them.
 import { canonicalCid } from "./cid.ts";
 import { canonicalName, isKey } from "./name.ts";
-import { type Content, isOnIpfs, placeOfUrl } from "./net/place.ts";
-import { Problem } from "./util/problem.ts";
-import { quote, splitList } from "./util/text.ts";
+import { type Content, isOnIpfs, placeOfUrl } from "./place.ts";
+import { Problem } from "../util/problem.ts";
+import { quote, splitList } from "../util/text.ts";
 
 /** No word is as long or begins so: it was meant as a CID or a key. */
 const MEANT_AS_ID = /[a-z\d]{32}|\b(Qm|baf[ky]|k51)[a-z\d]{4}/i;

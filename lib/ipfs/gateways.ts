@@ -1,4 +1,4 @@
-import type { HostRule } from "./hosts.ts";
+import type { HostRule } from "../net/hosts.ts";
 
 /**
  * Where a request without `at` counts while `ALLOWED_GATEWAYS` is unset. Pages that are already published

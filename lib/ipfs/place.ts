@@ -1,8 +1,8 @@
 // The shapes of a gateway's URLs. The embeds read the same ones in lib/browser/place.ts.
-import { canonicalCid } from "../cid.ts";
-import { canonicalName, ENS_HOST } from "../name.ts";
+import { canonicalCid } from "./cid.ts";
+import { canonicalName, ENS_HOST } from "./name.ts";
 import { memo } from "../util/memo.ts";
-import { pageHost } from "./hosts.ts";
+import { pageHost } from "../net/hosts.ts";
 
 /** What a gateway serves, in canonical form. A URL with a gateway's shape has one of the two. */
 export interface Content {

@@ -4,10 +4,10 @@ import { base58btc } from "multiformats/bases/base58";
 import { CID } from "multiformats/cid";
 import { decode as decodeMultihash } from "multiformats/hashes/digest";
 import { parseCid } from "./cid.ts";
-import { hostOf, unInline } from "./net/hosts.ts";
-import { memo } from "./util/memo.ts";
-import { Problem } from "./util/problem.ts";
-import { quote } from "./util/text.ts";
+import { hostOf, unInline } from "../net/hosts.ts";
+import { memo } from "../util/memo.ts";
+import { Problem } from "../util/problem.ts";
+import { quote } from "../util/text.ts";
 
 const LIBP2P_KEY = 0x72;
 const MAX_KEY_LENGTH = 128;

@@ -1,8 +1,8 @@
 import { bases } from "multiformats/basics";
 import { CID } from "multiformats/cid";
-import { memo } from "./util/memo.ts";
-import { Problem } from "./util/problem.ts";
-import { quote } from "./util/text.ts";
+import { memo } from "../util/memo.ts";
+import { Problem } from "../util/problem.ts";
+import { quote } from "../util/text.ts";
 
 const MAX_LENGTH = 128;
 const decoders = new Map<string, { decode(text: string): Uint8Array<ArrayBuffer> }>(
