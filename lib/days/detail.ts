@@ -101,7 +101,11 @@ export function detailOf(
     async *chunks(): AsyncGenerator<Uint8Array> {
       const waiting = runKeys(keys.chunks(subject, day), chunks);
       const step = chunkHits <= FEW_HITS ? SMALL_CHUNKS_PER_READ : PIECES_PER_READ;
-      while (waiting.length > 0) yield* await read(waiting.splice(0, step));
+      // The next are read while these are used. If that fails, it is thrown when their turn comes.
+      for (let next = read(waiting.splice(0, step)), pieces; (pieces = await next).length > 0;) {
+        (next = read(waiting.splice(0, step))).catch(() => {});
+        yield* pieces;
+      }
     },
     unfolded: changes.flatMap((change) => change.detail?.hits ?? []),
   };

@@ -9,6 +9,8 @@ import { type DayOf, type DayRow, pieceKeys, piecePrefixes, type RowEntry } from
 
 /** A piece has up to 64 KiB. */
 const PIECES_PER_READ = 50;
+/** Hits wait while SQLite frees the pages of this many. */
+const PIECES_PER_COMMIT = 150;
 
 /** Its commits go through only while the site exists, so that a deleted one gets no key back. */
 function whileSiteExists(db: Db, subject: Subject): LongWrite {
@@ -33,21 +35,25 @@ export async function editDay(
   const out = whileSiteExists(db, at.subject);
   await change(edit, out);
   const kept = new Set(edit.isDeleted ? [] : pieceKeys(at, edit.row).map(String));
-  const leavesPieces = entry.value !== null && pieceKeys(at, entry.value).some((key) => !kept.has(String(key)));
+  const former = entry.value ? pieceKeys(at, entry.value) : [];
+  const leavesPieces = former.some((key) => !kept.has(String(key)));
   // With this key, the sweep deletes them if this process does not get to it.
   if (leavesPieces) edit.set(keys.openDay(at.subject, at.day), true);
   await edit.finish(out);
   await out.flush();
   if (!leavesPieces) return;
-  await tidyDay(db, at).catch((error: unknown) => {
+  await tidyDay(db, at, former).catch((error: unknown) => {
     if (!(error instanceof DayChanged)) throw error;
   });
 }
 
-/** Deletes the pieces of a day that its row does not name. A day without chunks is then no longer open. */
-export async function tidyDay(db: Db, at: DayOf): Promise<void> {
+/**
+ * Deletes the pieces of a day that its row does not name. A day without chunks is then no longer open.
+ * Those among `former` need not be found by a listing, which would read them whole.
+ */
+export async function tidyDay(db: Db, at: DayOf, former: readonly Deno.KvKey[] = []): Promise<void> {
   const row = await db.get<DayRow>(keys.day(at.subject, at.day));
-  const named = new Set(row.value ? pieceKeys(at, row.value).map(String) : []);
+  const settled = new Set(row.value ? pieceKeys(at, row.value).map(String) : []);
   const out = whileSiteExists(db, at.subject);
   let { versionstamp } = row;
   const commit = async (): Promise<void> => {
@@ -57,10 +63,14 @@ export async function tidyDay(db: Db, at: DayOf): Promise<void> {
     const committed = await out.flush();
     if (row.value) versionstamp = committed;
   };
+  const remove = async (key: Deno.KvKey): Promise<void> => {
+    if (settled.has(String(key))) return;
+    settled.add(String(key));
+    if (out.write.delete(key).mutations >= PIECES_PER_COMMIT) await commit();
+  };
+  for (const key of former) await remove(key);
   for (const prefix of piecePrefixes(at)) {
-    for await (const { key } of db.list({ prefix }, PIECES_PER_READ)) {
-      if (!named.has(String(key)) && out.write.delete(key).full) await commit();
-    }
+    for await (const { key } of db.list({ prefix }, PIECES_PER_READ)) await remove(key);
   }
   if (!row.value?.detail?.chunkHits) out.write.delete(keys.openDay(at.subject, at.day));
   if (out.write.mutations > 0) await commit();

@@ -19,6 +19,10 @@ export interface Bounds {
 
 const BOUNDS: Bounds = { pass: 16_000_000, visitor: 8_000_000 };
 
+/** Only one reader at a time gathers more than this many bytes, so that several cannot pass the memory limit. */
+const SMALL = 3_000_000;
+let largeRoomIsFree: Promise<void> = Promise.resolve();
+
 export interface OpenOptions {
   /** When each hour of the day begins. */
   hours: readonly number[];
@@ -56,6 +60,8 @@ class Passes {
   readonly #bounds: Bounds;
   /** Made of hashes and times that a closed day lacks, so nobody can get from a visitor's place to their hash. */
   #secret: Int32Array | undefined;
+  /** Set while it has the large room. */
+  #leaveLargeRoom: (() => void) | undefined;
   /** How many hits this pass has come by. */
   seen = 0;
 
@@ -73,6 +79,7 @@ class Passes {
     for await (const chunk of this.#chunks()) {
       this.#secret ??= new Int32Array(Uint8Array.from(createHash("sha256").update(chunk.bytes).digest()).buffer);
       this.#gatherChunk(chunk, { from, to, found });
+      await this.#keepToRoom();
       if (this.gathered.memory > this.#bounds.pass && to - from > 1) return false;
     }
     return true;
@@ -89,11 +96,23 @@ class Passes {
         if (!excess || seen < excess.from || seen === excess.view) continue;
         gathered.add(chunk, gathered.newVisitor(mix(seen ^ this.#secret![2]!)));
       }
+      await this.#keepToRoom();
       if (gathered.memory < this.#bounds.pass) continue;
       yield;
       gathered.clear();
     }
     yield;
+  }
+
+  end(): void {
+    this.#leaveLargeRoom?.();
+  }
+
+  async #keepToRoom(): Promise<void> {
+    if (this.#leaveLargeRoom || this.gathered.memory <= SMALL) return;
+    const before = largeRoomIsFree;
+    largeRoomIsFree = new Promise((resolve) => this.#leaveLargeRoom = resolve);
+    await before;
   }
 
   #gatherChunk(
@@ -126,8 +145,19 @@ export const visitorKey = (chunk: ChunkReader): string => `${chunk.visitorHalf(0
 export async function* openBlocks(detail: DayDetail, options: OpenOptions): AsyncGenerator<Sections> {
   const total = detail.chunkHits + detail.unfolded.length;
   if (total === 0) return;
-  const { hours, signal, bounds = BOUNDS } = options;
   const passes = new Passes(detail, options);
+  try {
+    yield* blocksOf(passes, total, options);
+  } finally {
+    passes.end();
+  }
+}
+
+async function* blocksOf(
+  passes: Passes,
+  total: number,
+  { hours, signal, bounds = BOUNDS }: OpenOptions,
+): AsyncGenerator<Sections> {
   for (let from = 0, width = PLACES; from < PLACES;) {
     const to = Math.min(PLACES, from + width);
     const fits = await passes.gather(from, to);

@@ -144,7 +144,8 @@ async function close() {
     const ask = () => server.ask({ startDate: day, endDate: day, breakdowns: LISTS });
     console.log();
     const open = await underPings(server, "a query of an open day of 3 million hits", ask);
-    await underPings(server, "closing it", () => (Deno.kill(server.pid, "SIGUSR2"), server.line(/^swept$/)));
+    const sweep = () => (Deno.kill(server.pid, "SIGUSR2"), server.line(/^swept$/));
+    await underPings(server, "closing it", sweep);
     assert.deepEqual(await underPings(server, "the same query of the closed day", ask), open);
   }
   console.log(`${(await closedBytes(path) / count).toFixed(1)} bytes a hit`);

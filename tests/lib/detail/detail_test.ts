@@ -3,6 +3,7 @@ import { decodeChunk, encodeChunks } from "../../../lib/detail/chunks.ts";
 import { closedVisits } from "../../../lib/detail/closed_visits.ts";
 import { hoursOf, localTime } from "../../../lib/detail/hours.ts";
 import { Ints, packInts } from "../../../lib/detail/ints.ts";
+import { openBlocks } from "../../../lib/detail/open_blocks.ts";
 import { closedBytes, fileOf, hashOf, openDetail, seeded } from "../../support/detail.ts";
 import { test } from "../../support/test.ts";
 import { dayOfTraffic } from "../../support/traffic.ts";
@@ -87,6 +88,22 @@ test("a day that takes many passes closes as it does in one, and closing again k
   const bounds = { pass: 40_000, visitor: 20_000 };
   const closed = fileOf(await closedBytes(openDetail(hits, { perFold: 100 }), { ...DAY, bounds }));
   assert.deepEqual(unnumbered(await visitsOf(openDetail(late, { closed }))), inOne);
+});
+
+test("large open days are gathered one at a time, and a reader who gives up makes way", async () => {
+  const long = (at) => Array.from({ length: 20 }, (_, name) => [`c${name}`, `${at}`.padEnd(256, "x")]);
+  const detail = openDetail(Array.from({ length: 700 }, (_, at) => event(at, 0, ...long(at))));
+  const [first, second] = [detail, detail].map((day) => openBlocks(day, { hours: [START] }));
+  await first.next();
+  const order = [], waiting = second.next().then(() => order.push("second"));
+  // Time enough for the second to gather its day, if it could.
+  await visitsOf(openDetail(dayOfTraffic(START, 3000), { perFold: 30 }));
+  await Array.fromAsync(first);
+  order.push("first");
+  await waiting;
+  await second.return();
+  assert.deepEqual(order, ["first", "second"]);
+  assert.equal((await visitsOf(detail)).length, 700);
 });
 
 test("a visitor with more hits than a block holds keeps them all, and counts once", async () => {
