@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ulid } from "ulid";
 import { markForErasure } from "../days/erase.ts";
 import type { Db } from "../kv/db.ts";
@@ -28,11 +29,18 @@ const DEFAULTS = {
 
 const completed = (stored: Site): Site => ({ ...UNSET, ...stored });
 
+/** For so many ms, hits share a read of their site. Whoever changes how it counts waits as long, so none can tell. */
+const SHARED_READ = 100;
+
+const countingOf = ({ url, origins, timeZone, visitLog, detail, pageParams }: Site): string =>
+  JSON.stringify([url, origins, timeZone, visitLog, detail, pageParams]);
+
 /** Site records. A record and the index of its members' roles always change in one commit. */
 export class Sites {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #reads: Batcher<string, Site | undefined>;
+  #shared = { until: 0, sites: new Map<string, Promise<Site | undefined>>() };
 
   constructor(db: Db, clock: Clock) {
     this.#db = db;
@@ -44,9 +52,22 @@ export class Sites {
     }, { timeout: db.timeout, maxWaiting: 20_000, maxItems: 200 });
   }
 
-  /** Never cached, so a change counts at once on every instance. Hits that come together share a read. */
+  /** Never cached, so a change counts at once on every instance. */
   get(id: string): Promise<Site | undefined> {
     return id.length > MAX_ID_LENGTH ? Promise.resolve(undefined) : this.#reads.add(id);
+  }
+
+  /** For a hit without credentials. Its members and what else has no bearing on counting may be a moment old. */
+  forHit(id: string): Promise<Site | undefined> {
+    const now = performance.now();
+    if (now >= this.#shared.until) this.#shared = { until: now + SHARED_READ, sites: new Map() };
+    const { sites } = this.#shared;
+    if (!sites.has(id)) {
+      const read = this.get(id);
+      sites.set(id, read);
+      read.then((site) => site ?? sites.delete(id), () => sites.delete(id));
+    }
+    return sites.get(id) as Promise<Site | undefined>;
   }
 
   /** All sites, a page at a time. */
@@ -83,11 +104,19 @@ export class Sites {
   }
 
   /** Saves what `change` makes of the current record. It runs again if the record has changed meanwhile. */
-  update(id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
-    return this.#db.transact((write) => this.updateIn(write, id, change));
+  async update(id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
+    let before = "";
+    const site = await this.#db.transact((write) =>
+      this.updateIn(write, id, (current) => {
+        before = countingOf(current);
+        return change(current, write);
+      })
+    );
+    if (countingOf(site) !== before) await sleep(SHARED_READ + 1);
+    return site;
   }
 
-  /** Like `update`, as part of a larger write. */
+  /** Like `update`, as part of a larger write, and for changes that have no bearing on counting. */
   async updateIn(write: Write, id: string, change: (site: Site, write: Write) => Site | Promise<Site>): Promise<Site> {
     const entry = id.length > MAX_ID_LENGTH ? undefined : await this.#db.get<Site>(keys.site(id));
     if (!entry?.value) throw noSuchSite();

@@ -51,7 +51,7 @@ async function collect(call: Call, target: Target): Promise<Outcome> {
     const name = target.name === undefined ? place?.name : requireName(target.name);
     return await collectPing(call, { cid, name, ref: target.ref }, sender);
   }
-  const site = await call.service.sites.get(target.site);
+  const site = await call.service.sites.forHit(target.site);
   if (!site) return "unknown_site";
   const pageView = target.path ?? pageInReferer(headers);
   const fields = new Map(pageView === undefined ? [] : [["pageView", pageView]]);

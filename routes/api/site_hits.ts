@@ -2,6 +2,7 @@ import * as v from "valibot";
 import { canonicalCid } from "../../lib/ipfs/cid.ts";
 import { fieldsOf } from "../../lib/collect/fields.ts";
 import { canonicalName } from "../../lib/ipfs/name.ts";
+import type { Content } from "../../lib/ipfs/place.ts";
 import { effectiveRole } from "../../lib/sites/access.ts";
 import { includesRole } from "../../lib/sites/site.ts";
 import { param } from "../http/call.ts";
@@ -22,6 +23,12 @@ const hit = v.pipe(
   v.transform((body) => fieldsOf(body as object)),
 );
 
+function contentIn(url: URL): Content | undefined {
+  if (url.search === "") return undefined;
+  const query = url.searchParams;
+  return { cid: canonicalCid(query.get("cid") ?? ""), name: canonicalName(query.get("name") ?? "") };
+}
+
 export const siteHitRoutes: Route[] = (["POST", "PUT"] as const).map((method) =>
   door(route({
     method,
@@ -41,13 +48,12 @@ export const siteHitRoutes: Route[] = (["POST", "PUT"] as const).map((method) =>
     },
     async handle(call, { body: fields }): Promise<Response> {
       const caller = await bearerOf(call);
-      const site = await call.service.sites.get(param(call, "id"));
+      const [{ sites }, id] = [call.service, param(call, "id")];
+      const site = await (caller ? sites.get(id) : sites.forHit(id));
       if (!site) return acknowledge(call, "unknown_site");
       const trusted = includesRole(effectiveRole(site, caller?.userId), "writer");
       const sender = trusted ? namedSender(call) : senderOfCall(call);
-      const query = call.url.searchParams;
-      const content = { cid: canonicalCid(query.get("cid") ?? ""), name: canonicalName(query.get("name") ?? "") };
-      const hit = { site, fields, isView: fields.has("pageView"), trusted, content };
+      const hit = { site, fields, isView: fields.has("pageView"), trusted, content: contentIn(call.url) };
       return acknowledge(call, await collectSiteHit(call, hit, sender));
     },
   }))

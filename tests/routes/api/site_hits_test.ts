@@ -285,3 +285,17 @@ test("a day full of the longest values is stored whole", async () => {
     assert.deepEqual([rows(report, category).length, rows(report, category).at(-1)], [1001, ["(other)", 10]]);
   }
 });
+
+test("a change of how a site counts holds for the very next hit, on every instance", async () => {
+  await using app = await openApp(OPEN);
+  await using other = await openApp(OPEN, { kv: app.kv });
+  const id = await app.createSite();
+  const statuses = [];
+  for (const origins of [[], ["mirror.example.net"], []]) {
+    await app.call("PATCH", `/api/v1/sites/${id}`, { body: { origins } });
+    statuses.push(await other.hit(id, { pageView: "/" }, { headers: { origin: "https://mirror.example.net" } }));
+  }
+  await other.hit(id, { pageView: "/" });
+  await app.call("DELETE", `/api/v1/sites/${id}`);
+  assert.deepEqual([...statuses, await other.hit(id, { pageView: "/" })], [403, 204, 403, 404]);
+});
