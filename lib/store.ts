@@ -6,6 +6,7 @@ import { Journal } from "./journal/journal.ts";
 import { type OutsideSecrets, Salts } from "./journal/salts.ts";
 import { Writer, type WriterOptions } from "./journal/writer.ts";
 import { Db } from "./kv/db.ts";
+import { storeFile } from "./kv/open.ts";
 import type { Metrics } from "./metrics.ts";
 import { migrate } from "./migrate/migrate.ts";
 import type { Subject } from "./subject.ts";
@@ -35,12 +36,13 @@ export interface StoreOptions extends WriterOptions, FoldOptions, OutsideSecrets
   metrics: Metrics;
   /** How long a caller waits for KV, in ms. */
   timeout?: number;
+  kvPath: string | undefined;
 }
 
 /** Brings the store to this release's format. */
 export async function openStore(kv: Deno.Kv, options: StoreOptions): Promise<Store> {
-  const { archive, clock, log, metrics } = options;
-  const db = new Db(kv, metrics, options.timeout);
+  const { archive, clock, log, metrics, timeout, kvPath } = options;
+  const db = new Db(kv, metrics, { timeout, isFile: storeFile(kvPath) !== undefined });
   await migrate({ db, log, clock });
   const journal = new Journal(db, log);
   const folds = new Folds({ db, journal, clock, log }, options);

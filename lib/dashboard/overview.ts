@@ -64,9 +64,11 @@ export async function loadOverview(reading: Reading, question: Question, view: V
     ...custom === undefined ? [] : [custom],
   ]);
   // The row of those without a value takes no place in a card.
-  const breakdowns = [...categories].map((name) =>
-    listOf(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1)
-  );
+  const breakdowns = [...categories].map((name) => ({
+    ...listOf(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1),
+    // Only conversions show a sum.
+    withoutSum: !question.audience && !isConversion(name),
+  }));
 
   const [answer, previous, releases] = await Promise.all([
     question.ask({

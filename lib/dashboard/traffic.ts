@@ -24,13 +24,14 @@ export interface Traffic extends Intervals, Pick<Answer, "totals" | "series"> {
 /** The series that the points of an interval are added up from. */
 export const seriesFor = (interval: Interval | undefined): Interval => interval === "hour" ? "hour" : "day";
 
-export async function previousOf({ span, ask }: Question, interval: Interval): Promise<Previous | undefined> {
+export async function previousOf(question: Question, interval: Interval): Promise<Previous | undefined> {
+  const { span, ask, audience } = question, sum = audience && question.sum;
   const { previous: range, lastHour } = span;
   if (!range) return undefined;
   const [cut, hourly] = await Promise.all([
-    ask({ ...range, interval: "day", lastHour }),
+    ask({ ...range, interval: "day", lastHour, sum }),
     // The chart also shows the hours that today still has ahead.
-    interval === "hour" ? ask({ ...range, interval }) : undefined,
+    interval === "hour" ? ask({ ...range, interval, sum }) : undefined,
   ]);
   const isCut = lastHour !== undefined && cut.series.at(-1)?.visits !== null;
   const isLonger = lastHour !== undefined && lengthOf(span) === 1 && cut.daysWithoutDetail > 0;

@@ -78,7 +78,7 @@ export function detailOf(
   const { timeZone, chunks, chunkHits, file, size, objects = [] } = detail;
 
   async function read(pieceKeys: Deno.KvKey[]): Promise<Uint8Array[]> {
-    const pieces = await db.getMany<Uint8Array>(pieceKeys);
+    const pieces = await db.getBulk<Uint8Array>(pieceKeys);
     if (!await belongTo(db, entry, pieces)) throw new DayChanged(`The detail of ${day} has changed`);
     return pieces.map(({ value }) => value as Uint8Array);
   }

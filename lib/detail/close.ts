@@ -9,6 +9,8 @@ import { type Bounds, openBlocks } from "./open_blocks.ts";
 import { summarize } from "./summary.ts";
 
 const COPY_BYTES = 512_000;
+/** To save fewer bytes a hit is not worth the call that each query would make to inflate a section. */
+const LEAST_SAVED = 0.1;
 
 /**
  * The bytes of a day's closed file, in pieces of any length. It holds no hash, and of a hit's time only the hour.
@@ -32,12 +34,12 @@ export async function* closeBlocks(blocks: AsyncIterable<Sections>, closed?: Det
     for (let at = 0; at < size; at += COPY_BYTES) yield await closed.read(at, Math.min(COPY_BYTES, size - at));
   }
   for await (const sections of blocks) {
-    const summary = await summarize(new Block((name) => sections.get(name)));
+    const block = new Block((name) => sections.get(name)), summary = await summarize(block);
     const entry: BlockEntry = { offset: size, sections: [], summary };
     entries.push(entry);
     for (const [name, bytes] of sections) {
       await pace();
-      const stored = compress(bytes);
+      const stored = compress(bytes, block.hitCount * LEAST_SAVED);
       entry.sections.push([name, stored.length, bytes.length]);
       size += stored.length;
       yield stored;

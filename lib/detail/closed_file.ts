@@ -36,11 +36,11 @@ type EntryJson = [
   hasAllHeads: boolean,
 ];
 
-/** Shorter than `bytes`, or else `bytes`. */
-export function compress(bytes: Uint8Array): Uint8Array {
-  if (bytes.length < LEAST_COMPRESSED) return bytes;
+/** Shorter than `bytes` by more than `leastSaved`, or else `bytes`. */
+export function compress(bytes: Uint8Array, leastSaved = 0): Uint8Array {
+  if (bytes.length < Math.max(LEAST_COMPRESSED, leastSaved)) return bytes;
   const compressed = deflateRawSync(bytes);
-  return compressed.length <= MOST_LEFT * bytes.length ? compressed : bytes;
+  return compressed.length < Math.min(MOST_LEFT * bytes.length, bytes.length - leastSaved) ? compressed : bytes;
 }
 
 /** As a plain array: loops over bytes are fastest when they see one kind. */

@@ -10,6 +10,8 @@ import { Texts, TextSet } from "./texts.ts";
 
 /** A head ends at either. That is deep enough to decide most top-ten lists. */
 const HEAD = { rows: 48, bytes: 4000 };
+/** More than there are countries. The dashboard's map shows them all. */
+const COUNTRY_ROWS = 300;
 /** With more custom categories than this, a block has heads for none of them. */
 const MAX_CUSTOM_HEADS = 40;
 
@@ -41,9 +43,9 @@ export function unpackHead(bytes: Uint8Array): Head {
 function packHead(selection: Selection, category: string): Uint8Array | undefined {
   const column = selection.block.column(category), { values } = column;
   const { table: figures } = countCodes(selection, column);
-  const first = hasNoneRow(category) ? 0 : 1;
+  const first = hasNoneRow(category) ? 0 : 1, rows = category === "country" ? COUNTRY_ROWS : HEAD.rows;
   const top = topOf(values.size, {
-    limit: HEAD.rows + 1,
+    limit: rows + 1,
     isCandidate: (code) =>
       code >= first && figures[code * CODE_WIDTH + PAGEVIEWS]! + figures[code * CODE_WIDTH + EVENTS]! > 0,
     compare: (a, b) => compareRows(figures, a * CODE_WIDTH, b * CODE_WIDTH) || a - b,
@@ -51,7 +53,7 @@ function packHead(selection: Selection, category: string): Uint8Array | undefine
   if (top.length === 0) return undefined;
   const kept = new Texts(), numbers: number[] = [];
   for (const code of top) {
-    if (kept.size === HEAD.rows || kept.byteLength > HEAD.bytes) break;
+    if (kept.size === rows || kept.byteLength > HEAD.bytes) break;
     kept.push(values.bytes, values.starts[code], values.starts[code + 1]);
     numbers.push(...figures.subarray(code * CODE_WIDTH, code * CODE_WIDTH + SUM));
   }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Metrics } from "../metrics.ts";
 import { withDeadline } from "../util/deadline.ts";
 import { unavailable } from "../util/problem.ts";
+import { BulkReads } from "./bulk_reads.ts";
 import { DISK_FULL, isDiskFull } from "./disk.ts";
 import { keys } from "./keys.ts";
 import { KV_LIMITS } from "./limits.ts";
@@ -13,6 +14,9 @@ const STORE_TIMEOUT = 4500;
 
 /** A caller has had its answer long before this. */
 const RECEIPT_AGE = 60 * 60_000;
+
+/** A store across the network may be 100 ms away, and answers calls side by side. */
+const REMOTE_BULK_READS = 16;
 
 const MAX_OVERDUE = 8;
 const PROBE_INTERVAL = 30_000;
@@ -33,11 +37,17 @@ export class Db {
   readonly #kv: Deno.Kv;
   readonly #metrics: Metrics;
   readonly #timeout: number;
+  readonly #bulk: BulkReads;
   #overdue = 0;
   #nextProbe = 0;
   #hasFailedToWrite = false;
 
-  constructor(kv: Deno.Kv, metrics: Metrics, timeout: number = STORE_TIMEOUT) {
+  constructor(
+    kv: Deno.Kv,
+    metrics: Metrics,
+    { timeout = STORE_TIMEOUT, isFile }: { timeout?: number; isFile: boolean },
+  ) {
+    this.#bulk = new BulkReads((keys) => this.getMany(keys), { atOnce: isFile ? 1 : REMOTE_BULK_READS });
     this.#kv = kv;
     this.#metrics = metrics;
     this.#timeout = timeout;
@@ -64,6 +74,11 @@ export class Db {
       }
       return (await Promise.all(reads)).flat().map(decodeEntry);
     });
+  }
+
+  /** As `getMany`, for the many large values of days: it lets other calls go first, and no two keys share a snapshot. */
+  getBulk<T>(keys: readonly Deno.KvKey[]): Promise<Deno.KvEntryMaybe<T>[]> {
+    return this.#bulk.get(keys) as Promise<Deno.KvEntryMaybe<T>[]>;
   }
 
   /** The first `limit` entries of a range, at most 500. */

@@ -1,5 +1,6 @@
+import { SUM } from "../detail/figures.ts";
 import { fromUtf8, HASHES, type TextSet } from "../detail/texts.ts";
-import { figuresAt } from "./known.ts";
+import { bitOf, figuresAt } from "./known.ts";
 import type { Figures, Ranking } from "./query.ts";
 import { Rows, type TopRow } from "./rows.ts";
 
@@ -18,7 +19,7 @@ export class Breakdown {
   /** `values` is as for `Rows`. */
   constructor(category: string, ranking: Ranking, values?: TextSet) {
     this.rows = new Rows(category, { values });
-    this.usesHeads = ranking.rankBy === "visitors" && !ranking.search;
+    this.usesHeads = ranking.rankBy === "visitors" && !ranking.search && ranking.withoutSum === true;
     this.#ranking = ranking;
   }
 
@@ -32,7 +33,7 @@ export class Breakdown {
       this.rows = new Rows(category, { from, to });
       return;
     }
-    [this.#top, this.#known] = [top, known];
+    [this.#top, this.#known] = [top, this.#ranking.withoutSum ? known & ~bitOf(SUM) : known];
     this.rows = to < HASHES ? new Rows(category, { from: to, to: Math.min(HASHES, 2 * to - from) }) : undefined;
   }
 

@@ -42,12 +42,17 @@ interface DayCount extends DayFigures {
 }
 
 /** The lists that `query` asks for, by category. */
-function rankingsOf({ breakdowns = [], limit = DEFAULT_ROWS, rankBy = "visitors" }: Query): Map<string, Ranking> {
+function rankingsOf({ breakdowns = [], limit = DEFAULT_ROWS, rankBy = "visitors", sum }: Query): Map<string, Ranking> {
   const asked = breakdowns.map((list) => typeof list === "string" ? { category: list } : list);
   return new Map(
     asked.map(({ category, ...own }): [string, Ranking] => [
       category,
-      { ...own, limit: own.limit ?? limit, rankBy: own.rankBy ?? rankBy },
+      {
+        ...own,
+        limit: own.limit ?? limit,
+        rankBy: own.rankBy ?? rankBy,
+        withoutSum: own.withoutSum || sum === undefined,
+      },
     ]).filter(([, { limit }]) => limit > 0),
   );
 }
@@ -187,7 +192,7 @@ export class Counter {
     for (const { rows, usesHeads } of count.lists) {
       const head = heads.get(rows.category);
       const isInHead = (head !== undefined || hasAllHeads) && usesHeads && !count.summed.has(rows);
-      if (!isInHead || !this.#scan.fitsSummary || isCut) toScan.push(rows);
+      if (!isInHead || this.#isFiltered || isCut) toScan.push(rows);
       else if (head) rows.addHead(unpackHead(head));
     }
     this.#keepBudget();

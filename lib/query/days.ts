@@ -39,7 +39,9 @@ export interface DayNeeds {
 }
 
 /** The store may be 100 ms away. */
-const DAYS_AHEAD = 12;
+const AHEAD = { days: 30, bytes: 10_000_000 };
+/** The most that opening a day holds: an object of the archive. */
+const MAX_HELD_BYTES = 2_000_000;
 /** Most days' files are shorter. */
 const WHOLE_FILE_BYTES = 320_000;
 export const MAX_TRIES = 4;
@@ -92,15 +94,22 @@ export async function* readDays(
   range: DayRange,
   needs: DayNeeds,
 ): AsyncGenerator<OpenedDay> {
-  const ahead: Promise<OpenedDay[]>[] = [];
+  const ahead: { opening: Promise<OpenedDay[]>; bytes: number }[] = [];
+  let held = 0;
   for await (const day of listDays(history, subject, range, needs)) {
     const opening = openDay(history, subject, day, needs);
     // Its failure is thrown when its turn comes, if that does.
     opening.catch(() => {});
-    ahead.push(opening);
+    const bytes = Math.min(day.detail?.closed?.size ?? 0, MAX_HELD_BYTES);
+    ahead.push({ opening, bytes });
+    held += bytes;
     // Sums are large and already here, so they are not held.
-    const keep = day.breakdowns.size > 0 ? 0 : DAYS_AHEAD;
-    while (ahead.length > keep) yield* await ahead.shift()!;
+    const keep = day.breakdowns.size > 0 ? 0 : AHEAD.days;
+    while (ahead.length > keep || held > AHEAD.bytes) {
+      const next = ahead.shift()!;
+      held -= next.bytes;
+      yield* await next.opening;
+    }
   }
-  for (const opening of ahead) yield* await opening;
+  for (const { opening } of ahead) yield* await opening;
 }

@@ -43,9 +43,11 @@ export interface Ranking {
   rankBy: "visitors" | "hits";
   /** Lists only the values that hold this text, in any letter case. It is no filter: no figure changes. */
   search?: string;
+  /** Leaves `sum` out of its rows, so that what was summed at closing can give them. */
+  withoutSum?: boolean;
 }
 
-export interface Query extends DayRange, Partial<Omit<Ranking, "search">> {
+export interface Query extends DayRange, Partial<Pick<Ranking, "limit" | "rankBy">> {
   filters?: readonly Filter[];
   interval?: Interval;
   /** One for each category. A list may have a ranking of its own, in place of the query's. */

@@ -65,6 +65,18 @@ async function closedBytes(path) {
 const yearStore = async (hits) =>
   `${await keptFolder(`year-${hits}`, (folder) => fillClosedDays(`${folder}/kv.db`, yearOfTraffic(hits)))}/kv.db`;
 
+/** Goals are counted from the hits, and all else of an unfiltered page comes from what was summed at closing. */
+async function dashboards({ site, read, call }, rounds) {
+  const page = () => read(`/sites/${site}?${new URLSearchParams(YEAR)}`), results = [];
+  for (const goals of [[{ name: "Signed up", filters: [["event", "is", ["signup"]]] }], []]) {
+    assert.equal((await call("PATCH", `/api/v1/sites/${site}`, { body: { goals } })).status, 200);
+    const all = [];
+    for (let at = 0; at <= rounds; at++) all.push((await timed(page)).ms);
+    results.push(ms(median(all.slice(1))));
+  }
+  console.log(`the dashboard's page for those days: ${results[1]}; with a goal: ${results[0]}`);
+}
+
 /** Each round asks for referrers that no earlier one has, the most frequent first. */
 async function query({ rounds }) {
   const [tenth, whole] = [await yearStore(1e6), await yearStore(1e7)];
@@ -96,6 +108,7 @@ async function query({ rounds }) {
   365 days: ${ms(year)}; ClickHouse ${ms(theirYear)}; ${ratio(year, theirYear)}
   365 days of 1 million hits: ${ms(ofTenth)}; ten times the hits take ${ratio(year, ofTenth)}
 365 days with no filter: ${ms(plain)}, ${ratio(plain, year)} the filtered time`);
+  await dashboards(server, rounds);
   const [wide, theirWide] = await race(YEAR, ["device", "is", ["desktop"]]);
   console.log(`365 days for the 60% on desktops: ${ms(wide)}; ClickHouse ${ms(theirWide)}; ${ratio(wide, theirWide)}`);
   await underPings(

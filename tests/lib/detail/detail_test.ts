@@ -116,9 +116,9 @@ test("a visitor with more hits than a block holds keeps them all, and counts onc
   );
 });
 
-test("a busy site's closed day takes at most 6 bytes a hit", async () => {
+test("a busy site's closed day takes at most 6.5 bytes a hit", async () => {
   const { length } = await closedBytes(openDetail(dayOfTraffic(START, 27_400)), DAY);
-  assert.ok(length / 27_400 <= 6, `${length / 27_400}`);
+  assert.ok(length / 27_400 <= 6.5, `${length / 27_400}`);
 });
 
 test("a day's hours follow its clocks", () => {

@@ -124,6 +124,19 @@ test("a list may have its own limit, and a search that comes before it", async (
   }
 });
 
+test("a list without sums has the other figures of one with them", async () => {
+  const hits = dayOfTraffic(START, 2000),
+    history = historyOf([{ date: DATE, hits, detail: await closedDetail(hits, DATE) }]);
+  const ask = (withoutSum) =>
+    runQuery(history, SITE, { ...ONE_DAY, sum: "amount", breakdowns: [{ category: "os", withoutSum }] });
+  const [without, whole] = [await ask(true), await ask(false)], rows = whole.breakdowns.get("os");
+  assert.ok(rows[0].sum > 0);
+  assert.deepEqual([without.totals, without.breakdowns.get("os")], [
+    whole.totals,
+    rows.map((row) => ({ ...row, sum: null })),
+  ]);
+});
+
 test("a day keeps the hours of the zone that it was counted in, open and closed", async () => {
   const hits = [view(1, 90, "/")], timeZone = "Asia/Kolkata";
   for (const detail of [openDetail(hits, { timeZone }), await closedDetail(hits, DATE, { timeZone })]) {
@@ -139,7 +152,8 @@ test("with no filter, a closed day is answered from its end alone, as its hits w
   const hits = dayOfTraffic(START, 8000), detail = await closedDetail(hits, DATE), { read, size } = detail.closed;
   let bytes = 0;
   detail.closed.read = (offset, length) => (bytes += length, read(offset, length));
-  const query = { ...ONE_DAY, interval: "hour", breakdowns: ["pageView", "referrer", "exitPage", "amount", "nothing"] };
+  const breakdowns = ["pageView", "referrer", "exitPage", "amount", "nothing", { category: "country", limit: 300 }];
+  const query = { ...ONE_DAY, interval: "hour", breakdowns };
   const answer = await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, query);
   assert.ok(bytes < size / 3, `${bytes} of ${size} bytes were read`);
   assert.deepEqual(answer, await runQuery(historyOf([{ date: DATE, hits, detail: openDetail(hits) }]), SITE, query));
