@@ -23,7 +23,7 @@ interface Watched extends Traffic {
 }
 
 /** Only detail has hours, and a change of time zone shifts them. */
-async function trafficOf(ask: Ask, site: Site, now: number): Promise<Watched> {
+async function watchedTraffic(ask: Ask, site: Site, now: number): Promise<Watched> {
   const today = todayOf(site, now);
   const range = { startDate: addDays(today, 1 - DAYS_WATCHED), endDate: today };
   const isInOneZone = (site.dayOfZoneChange?.day ?? "") < addDays(range.startDate, -1);
@@ -76,7 +76,7 @@ function stopContent(site: Site, { unit, starts }: Watched, { at, usual }: Stop)
 }
 
 export async function findAlert(ask: Ask, site: Site, now: number): Promise<Alert | undefined> {
-  const traffic = await trafficOf(ask, site, now);
+  const traffic = await watchedTraffic(ask, site, now);
   const { unit, starts, today } = traffic;
   const created = Date.parse(site.created);
   const isBefore = (start: string): boolean =>

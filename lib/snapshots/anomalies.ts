@@ -33,6 +33,8 @@ const RULES = {
 const SPIKE_FACTOR = 2;
 /** With fewer, a silence may well be chance. */
 const MISSED_VISITORS = 10;
+/** In days. */
+const LONG_WEEKEND = 4;
 
 /** `first` is the first point since the site was made. */
 export function findSpike({ unit, points }: Traffic, first: number): Spike | undefined {
@@ -48,17 +50,28 @@ export function findSpike({ unit, points }: Traffic, first: number): Spike | und
   return visitors >= Math.max(spikeVisitors, SPIKE_FACTOR * usual) ? { kind: "spike", at, visitors, usual } : undefined;
 }
 
-export function findStop({ unit, points }: Traffic): Stop | undefined {
-  const { perDay, quiet } = RULES[unit];
+const visitorsIn = ({ points }: Traffic, start: number, length: number): number =>
+  points.slice(Math.max(0, start), start + length).reduce((sum, { visitors }) => sum + visitors, 0);
+
+/** The fewest visitors that a stretch like the silent one has had. Zero if the site is too young to tell. */
+function usualVisitors(traffic: Traffic, { at, length, daysOld }: Record<"at" | "length" | "daysOld", number>): number {
+  const { perDay } = RULES[traffic.unit];
+  // Until a site has had each day of the week, any of them may be a quiet one.
+  if (daysOld < 7) {
+    return daysOld >= 2 && length >= LONG_WEEKEND * perDay ? visitorsIn(traffic, at - length, length) : 0;
+  }
+  // The same weekday knows of quiet weekends. Where there is only one such, all other days have a say too.
+  const daysBack = daysOld >= 14 ? [7, 14] : Array.from({ length: daysOld }, (_, index) => index + 1);
+  const starts = daysBack.map((days) => at - days * perDay).filter((start) => start + length <= at);
+  return Math.min(...starts.map((start) => visitorsIn(traffic, start, length)));
+}
+
+export function findStop(traffic: Traffic): Stop | undefined {
+  const { points } = traffic, { perDay, quiet } = RULES[traffic.unit];
   const first = points.findIndex(({ pageviews }) => pageviews > 0);
   const at = points.findLastIndex(({ pageviews }) => pageviews > 0) + 1;
   const length = points.length - 1 - at;
   if (first < 0 || length < quiet || length > 7 * perDay) return undefined;
-  // The same weekdays know of quiet weekends. A younger site is compared with every day that it has had.
-  const daysOld = Math.floor((at - first) / perDay);
-  const daysBack = daysOld >= 14 ? [7, 14] : Array.from({ length: daysOld }, (_, index) => index + 1);
-  const stretches = daysBack.map((days) => at - days * perDay).filter((start) => start + length <= at)
-    .map((start) => points.slice(start, start + length).reduce((sum, { visitors }) => sum + visitors, 0));
-  const usual = Math.min(...stretches);
-  return stretches.length >= 2 && usual >= MISSED_VISITORS ? { kind: "stop", at, usual } : undefined;
+  const usual = usualVisitors(traffic, { at, length, daysOld: Math.floor((at - first) / perDay) });
+  return usual >= MISSED_VISITORS ? { kind: "stop", at, usual } : undefined;
 }

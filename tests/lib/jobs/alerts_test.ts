@@ -52,24 +52,24 @@ test("a stop is mailed once, also after a failed send, and a later one again", a
   using smtp = await startSmtp();
   await using app = await openApp(mailSettings(smtp));
   const { visit, alerts } = await watch(app, smtp);
-  for (const day of [16, 17, 18]) {
+  for (const day of times(8, (index) => 16 + index)) {
     await visit(`${day}T06:10`, 1);
-    if (day < 18) await visit(`${day}T10:10`, 10);
+    if (day < 23) await visit(`${day}T10:10`, 10);
   }
-  assert.deepEqual(await alerts("18T10:48"), []);
+  assert.deepEqual(await alerts("23T10:48"), []);
   smtp.refused.add(ADA);
-  await assert.rejects(alerts("18T11:03"), /Failed for 1 site/);
+  await assert.rejects(alerts("23T11:03"), /Failed for 1 site/);
   smtp.refused.clear();
-  const [stop, ...others] = await alerts("18T11:18");
+  const [stop, ...others] = await alerts("23T11:18");
   assert.deepEqual([stop[0], others], ["Example: no views for 4 hours", []]);
-  assert.match(stop.text, /since 07:00 \(UTC\) on Friday,? 18 December 2026\..* 10 visitors or more/);
-  assert.deepEqual(await alerts("18T23:48"), []);
+  assert.match(stop.text, /since 07:00 \(UTC\) on Wednesday,? 23 December 2026\..* 10 visitors or more/);
+  assert.deepEqual(await alerts("23T23:48"), []);
 
-  await visit("19T06:10", 1);
-  await visit("19T10:10", 10);
-  await visit("20T10:10", 10);
-  assert.deepEqual(await alerts("21T11:03"), [], "such a silence has come before");
-  assert.deepEqual(subjects(await alerts("22T11:03")), ["Example: no views for 48 hours"]);
+  await visit("24T06:10", 1);
+  await visit("24T10:10", 10);
+  await visit("25T10:10", 10);
+  assert.deepEqual(await alerts("26T11:03"), [], "such a silence has come before");
+  assert.deepEqual(subjects(await alerts("27T11:03")), ["Example: no views for 48 hours"]);
 });
 
 test("a site without detail is watched by days, and one day's spike is one mail", async () => {
@@ -81,8 +81,8 @@ test("a site without detail is watched by days, and one day's spike is one mail"
   const [spike] = await alerts("17T01:03");
   assert.equal(spike[0], "Example: traffic spike, 50 visitors today");
   assert.match(spike.text, /50 {2}lobste\.rs/);
-  assert.deepEqual([await alerts("17T23:48"), await alerts("18T23:48")], [[], []]);
-  assert.deepEqual(subjects(await alerts("19T00:03")), ["Example: no views for 1 day"]);
+  assert.deepEqual([await alerts("17T23:48"), await alerts("21T23:48")], [[], []]);
+  assert.deepEqual(subjects(await alerts("22T00:03")), ["Example: no views for 4 days"]);
 });
 
 /** Seeded visitors for each hour, who come at random around `mean(hour)`. */
@@ -115,6 +115,15 @@ test("nights, weekends, a weekly newsletter and a small site's chance raise no a
       (hour) => hour % 168 === 33 ? 200 : 2,
     ]
   ) assert.deepEqual(foundIn(traffic(8 * 168, mean)).slice(180).filter(Boolean), [], `${mean}`);
+});
+
+test("an office's first weekend is no stop, whichever day it began on, but four silent days are", () => {
+  for (const began of times(7, (day) => day * 24)) {
+    const found = foundIn(traffic(4 * 168, (hour) => hour >= began && isOpen(hour) ? 30 : 0));
+    assert.equal(found.indexOf("stop"), -1, `from hour ${began}`);
+  }
+  const found = foundIn(traffic(2 * 168, (hour) => hour < 72 ? 30 : 0));
+  assert.equal(found.indexOf("stop"), 72 + 96);
 });
 
 test("an office's tag that breaks on a Tuesday morning is noticed within three hours", () => {
