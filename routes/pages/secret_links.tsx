@@ -34,6 +34,12 @@ export const pasted = v.pipe(
 export function openingRoutes(path: string, kind: Kind): Route[] {
   return [
     pageRoute(path, "anyone", show),
+    // A link that is stored in format 1 was mailed with a slash in place of the `#`.
+    pageRoute(
+      `${path}/:token([\\w-]{43})`,
+      "anyone",
+      ({ url }) => redirect(url.pathname.replace(/\/([^/]+)\/?$/, "#$1")),
+    ),
     formRoute({
       path,
       access: "anyone",

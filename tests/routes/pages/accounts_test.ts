@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { issueLink } from "../../../lib/accounts/links.ts";
 import { scrypt } from "../../../lib/auth/scrypt.ts";
+import { invite } from "../../../lib/sites/invitations.ts";
 import { cookieOf, openApp } from "../../support/app.ts";
 import { tally } from "../../support/client.ts";
 import { openLink, withoutOnce } from "../../support/forms.ts";
@@ -33,6 +34,18 @@ test("a link works once, expires, and is stored only as a hash", async () => {
   assert.equal((await openLink(app, late)).status, 200);
   app.clock.advance(3_600_000);
   assert.equal((await app.useLink(late, { newPassword: PASSWORD })).status, 410);
+});
+
+test("a link and an invitation that format 1 has mailed, with the token in the path, still open", async () => {
+  await using app = await openApp();
+  const ada = await app.account(ADA);
+  const offer = { email: "eve@example.org", role: "reader", by: ada.id };
+  const invitation = await invite(app.service, await app.createSite({}, ada.key), offer);
+  for (const link of [await issueLink(app.service, { purpose: "invite", email: "bob@example.org" }), invitation]) {
+    const { headers } = await app.call("GET", link.replace("#", "/"));
+    assert.equal(headers.get("location"), link);
+    assert.match((await openLink(app, link)).text, /Create account/);
+  }
 });
 
 test("the cookie is HttpOnly and SameSite, Secure on HTTPS, and ends with sign-out or age", async () => {
