@@ -1,6 +1,7 @@
 import type { ApiKeys } from "../auth/api_keys.ts";
 import type { Session } from "../auth/sessions.ts";
 import type { Users } from "../auth/users.ts";
+import { changeTask, type Task } from "../import/upload/task.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import { dropInvitations, type InvitationParts } from "../sites/invitations.ts";
@@ -26,6 +27,10 @@ async function deleteWhere<T>(db: Db, prefix: Deno.KvKey, matches: (value: T) =>
   }
 }
 
+function ignoreDeletedSite(error: unknown): void {
+  if (!(error instanceof Problem && error.status === 404)) throw error;
+}
+
 /** All sites are looked at: one of which the user is no member may have invited their address, or mail it. */
 async function leaveSites(parts: DeletionParts, leaver: Leaver): Promise<void> {
   for await (const page of parts.sites.pages()) {
@@ -33,11 +38,17 @@ async function leaveSites(parts: DeletionParts, leaver: Leaver): Promise<void> {
       parts.sites.update(id, async (site, write) => {
         await dropInvitations(parts, write, { siteId: id, email: leaver.email, by: leaver.userId });
         return withoutMember(parts, write, site, leaver);
-      }).catch((error: unknown) => {
-        const isDeleted = error instanceof Problem && error.status === 404;
-        if (!isDeleted) throw error;
-      })
+      }).catch(ignoreDeletedSite)
     ));
+  }
+}
+
+/** An import that the user has begun is the site's, and goes on without their name. */
+async function leaveImports(parts: DeletionParts, userId: string): Promise<void> {
+  for await (const { key, value } of parts.db.list<Task>({ prefix: keys.importTasks })) {
+    if (value.by !== userId) continue;
+    await changeTask(parts, key.at(-1) as string, (task) => task?.by === userId ? { ...task, by: "" } : task)
+      .catch(ignoreDeletedSite);
   }
 }
 
@@ -65,6 +76,7 @@ export async function deleteUser(
   const email = (await users.byId(userId))?.email;
   const clear = async (): Promise<void> => {
     await leaveSites(parts, { userId, email });
+    await leaveImports(parts, userId);
     await deleteWhere<Link>(
       db,
       keys.links,

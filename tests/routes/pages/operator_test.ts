@@ -5,6 +5,7 @@ import { exportEntries } from "../../../lib/backup/export.ts";
 import { writeBackup } from "../../../lib/backup/file.ts";
 import { restoreBackup } from "../../../lib/backup/restore.ts";
 import { deleteUserCommand, operator, users } from "../../../lib/cli/users.ts";
+import { beginUpload } from "../../../lib/import/upload/moves.ts";
 import { sites } from "../../../lib/cli/sites.ts";
 import { status } from "../../../lib/cli/status.ts";
 import { runJob } from "../../../lib/jobs/jobs.ts";
@@ -190,6 +191,7 @@ for (const [how, remove] of Object.entries(DELETIONS)) {
     );
     app.clock.advance(86_400_000);
     await app.job("snapshots");
+    await beginUpload(app.service, { siteId: shared, by: bob.id, fileName: "hits.csv", size: 10 });
 
     const traces = async () => {
       await writeBackup(`${folder.path}/b`, exportEntries(app.service.store), new Date());
