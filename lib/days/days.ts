@@ -2,7 +2,7 @@ import type { DayDetail } from "../detail/day_detail.ts";
 import type { Journal } from "../journal/journal.ts";
 import type { Unfolded } from "../journal/tail.ts";
 import { keys } from "../kv/keys.ts";
-import { type Subject, sumTotals, type Totals } from "../subject.ts";
+import { splitSubject, type Subject, sumTotals, type Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 import { unavailable } from "../util/problem.ts";
 import { dayOfRow, type DayRow, emptyRow, isEmpty, listRows, type RowEntry } from "./day_row.ts";
@@ -62,6 +62,18 @@ export class Days {
     const unfolded = await this.#journal.unfolded(subject);
     const { value } = await this.#source.db.get<ListedCategories>(keys.categories(subject));
     return namesIn(withCategories(value, usesIn(countValues(unfolded.map(({ change }) => change)))));
+  }
+
+  /** Puts names on that list which no fold does, since it cannot tell a sent value from a derived one. */
+  async list(subject: Subject, names: readonly string[]): Promise<void> {
+    const { db } = this.#source;
+    await db.transact(async (write) => {
+      const entry = await db.get<ListedCategories>(keys.categories(subject));
+      if (names.every((name) => entry.value?.reserved.includes(name))) return;
+      const site = await db.get(keys.site(splitSubject(subject)[1]));
+      if (site.versionstamp === null) return;
+      write.check(site).check(entry).set(entry.key, withCategories(entry.value, names.map((name) => [name, 1])));
+    });
   }
 
   /** Takes a category off that list, until it is used again. The caller has folded the journal. */

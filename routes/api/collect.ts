@@ -1,9 +1,14 @@
 // The way from a request to the collector, which the beacons and the pixel share.
+import { TRAFFIC_CATEGORIES } from "../../lib/categories.ts";
 import { cidCandidate, nameCandidate, type Ping, siteCandidate, type SiteHit } from "../../lib/collect/candidate.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
 import { isBot } from "../../lib/collect/filters.ts";
 import { type Sender, senderOf } from "../../lib/collect/sender.ts";
+import { requireCid } from "../../lib/ipfs/cid.ts";
+import { canonicalName, requireName } from "../../lib/ipfs/name.ts";
+import type { Content } from "../../lib/ipfs/place.ts";
 import { parseAddress } from "../../lib/net/address.ts";
+import { siteSubject } from "../../lib/subject.ts";
 import { Problem } from "../../lib/util/problem.ts";
 import { quote } from "../../lib/util/text.ts";
 import type { Call } from "../http/call.ts";
@@ -27,6 +32,15 @@ export function namedSender(call: Call): Sender {
   return { ...sender, address, userAgent: headers.get("x-visitor-agent") ?? sender.userAgent };
 }
 
+/** What a ping names, in canonical form. Beside a CID, a name that makes no sense does not cost the view. */
+export function contentNamed(cid: string | null | undefined, name: unknown): Content {
+  const readName = cid ? canonicalName : requireName;
+  return {
+    cid: cid ? requireCid(cid) : undefined,
+    name: typeof name === "string" && name ? readName(name) : undefined,
+  };
+}
+
 /** A view that counts for one of a CID and a name is counted: sent again, it would count there twice. */
 export function collectPing({ service: { collector, settings } }: Call, ping: Ping, sender: Sender): Promise<Outcome> {
   const { cid, name, ref } = ping;
@@ -41,5 +55,8 @@ export async function collectSiteHit({ service }: Call, hit: SiteHit, sender: Se
   if (outcome === "foreign_host" && !isBot(sender.userAgent)) {
     service.refusedHosts.note(hit.site.id, sender.hosts[0] ?? "");
   }
+  // Reports leave these two out unless they are asked for, or the site sends them as categories of its own.
+  const sent = TRAFFIC_CATEGORIES.filter((name) => hit.fields.has(name));
+  if (outcome === "counted" && sent.length > 0) await service.store.days.list(siteSubject(hit.site.id), sent);
   return outcome;
 }

@@ -1,14 +1,12 @@
 import { Buffer } from "node:buffer";
 import * as v from "valibot";
-import { requireCid } from "../../lib/ipfs/cid.ts";
 import type { Outcome } from "../../lib/collect/collector.ts";
-import { requireName } from "../../lib/ipfs/name.ts";
 import { placeOf } from "../../lib/ipfs/place.ts";
 import { explain, Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
 import { respond } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
-import { collectPing, collectSiteHit, senderOfCall } from "./collect.ts";
+import { collectPing, collectSiteHit, contentNamed, senderOfCall } from "./collect.ts";
 import { acknowledge, dropReason } from "./door.ts";
 
 /** One transparent pixel. */
@@ -47,8 +45,7 @@ async function collect(call: Call, target: Target): Promise<Outcome> {
   sender.at ??= headers.get("referer") ?? "";
   if (target.site === undefined) {
     const place = target.cid === undefined ? placeOf(sender.at) : undefined;
-    const cid = target.cid === undefined ? place?.cid : requireCid(target.cid);
-    const name = target.name === undefined ? place?.name : requireName(target.name);
+    const { cid, name } = contentNamed(target.cid ?? place?.cid, target.name ?? place?.name);
     return await collectPing(call, { cid, name, ref: target.ref }, sender);
   }
   const site = await call.service.sites.forHit(target.site);

@@ -1,13 +1,11 @@
 import * as v from "valibot";
-import { requireCid } from "../../lib/ipfs/cid.ts";
-import { canonicalName, requireName } from "../../lib/ipfs/name.ts";
 import { type Route, route } from "../http/route.ts";
-import { collectPing, senderOfCall } from "./collect.ts";
+import { collectPing, contentNamed, senderOfCall } from "./collect.ts";
 import { acknowledge, door } from "./door.ts";
 
 const ping = v.object({
   event: v.literal("pageview"),
-  cid: v.optional(v.pipe(v.string(), v.description("The page's CID, in any spelling."))),
+  cid: v.nullish(v.pipe(v.string(), v.description("The page's CID, in any spelling."))),
   name: v.optional(v.pipe(v.unknown(), v.description("The page's IPNS key, or its DNSLink or ENS name."))),
   ref: v.optional(v.pipe(v.unknown(), v.description("The page's referrer. One that makes no sense is ignored."))),
 });
@@ -27,11 +25,7 @@ export const trackRoute: Route = door(route({
     },
   },
   async handle(call, { body }): Promise<Response> {
-    const cid = body.cid ? requireCid(body.cid) : undefined;
-    // Beside a CID, a name that makes no sense does not cost the view.
-    const name = typeof body.name === "string" && body.name
-      ? (cid ? canonicalName : requireName)(body.name)
-      : undefined;
+    const { cid, name } = contentNamed(body.cid, body.name);
     const ref = typeof body.ref === "string" ? body.ref : undefined;
     return acknowledge(call, await collectPing(call, { cid, name, ref }, senderOfCall(call)));
   },

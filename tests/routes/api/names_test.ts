@@ -15,6 +15,15 @@ const PEER_ID = base58btc.baseEncode(CID.parse(KEY, base36).multihash.bytes);
 const ping = (app, body, options) =>
   app.status("POST", "/api/v1/track", { body: { event: "pageview", ...body }, ...options });
 
+test("a ping and a pixel count a CID beside a name that makes no sense, and a name beside no CID", async () => {
+  await using app = await openApp();
+  for (const sent of [{ cid: BAFY, name: "my page" }, { cid: null, name: "zine.eth" }]) {
+    assert.equal(await ping(app, sent), 204);
+    await app.call("GET", `/api/v1/pixel.gif?${new URLSearchParams({ ...sent, cid: sent.cid ?? "" })}`);
+  }
+  assert.deepEqual([await app.stats(BAFY), await app.read("/api/v1/names/zine.eth")], [totals(2, 1), totals(2, 1)]);
+});
+
 test("every spelling of a name shares one count", async () => {
   await using app = await openApp();
   assert.match(PEER_ID, /^12D3Koo/);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { openApp } from "../../support/app.ts";
 import { rows, tally } from "../../support/client.ts";
+import { RELEASED, releasedSetting, releasedStore } from "../../support/format1.ts";
 import { addressOf, BAFY, CHROME, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
@@ -83,6 +84,46 @@ test("sources are counted by visit, whatever its later pages say", async () => {
     [["lobste.rs", 8], [NONE, 1]],
     [["Lobsters", 8], [NONE, 1]],
   ]);
+});
+
+test("a site that sends the name of a derived category has its counts in its default report", async () => {
+  await using app = await openApp(OPEN);
+  const site = await app.createSite();
+  await app.hit(site, { pageView: "/", referrer: "https://lobste.rs/" });
+  assert.equal((await app.siteReport(site)).breakdowns.trafficSource, undefined);
+  await app.hit(site, { pageView: "/", trafficSource: "poster", entryPage: "a" });
+  await app.hit(site, { trafficChannel: "shop", exitPage: "b" });
+  for (const state of ["from the journal", "folded", "closed"]) {
+    const report = await app.siteReport(site);
+    assert.deepEqual(
+      ["trafficSource", "trafficChannel", "entryPage", "exitPage"].map((name) =>
+        Object.fromEntries(rows(report, name))
+      ),
+      [{ Lobsters: 1, poster: 1 }, { Direct: 1, Social: 1, shop: 1 }, { a: 1 }, { b: 1 }],
+      state,
+    );
+    await app.job("sweep");
+    app.clock.advance(86_400_000);
+  }
+});
+
+test("a format-1 site that had such a category keeps it in its default report", async () => {
+  using setting = releasedSetting();
+  using kv = await releasedStore();
+  const { blog } = RELEASED, json = (value) => new TextEncoder().encode(JSON.stringify(value));
+  // Its category `note` is given the other name, in the keys and in the values.
+  for (const { key, value } of await Array.fromAsync(kv.list({ prefix: [] }))) {
+    if (!(value instanceof Uint8Array)) continue;
+    const rename = (_, part) => part === "note" ? "trafficSource" : part;
+    await kv.delete(key);
+    await kv.set(key.map((part) => rename("", part)), json(JSON.parse(new TextDecoder().decode(value), rename)));
+  }
+  await using app = await openApp(setting.env, { kv, clock: setting.clock });
+  const path = Object.keys(RELEASED.answers).find((path) => path.startsWith(`sites/${blog}/report`));
+  for (const _ of ["from the journal", "folded"]) {
+    assert.deepEqual(rows(await app.read(`/api/v1/${path}`), "trafficSource"), rows(RELEASED.answers[path], "note"));
+    await app.job("sweep");
+  }
 });
 
 test("a view from a known spammer is dropped, and the metrics say why", async () => {
