@@ -1,6 +1,13 @@
 import { Problem } from "../util/problem.ts";
 import { EVERYONE, includesRole, type Role, roleOf, type Site } from "./site.ts";
 
+/** A change to a site. */
+export interface Change {
+  siteId: string;
+  /** The user who asks for it. */
+  by: string;
+}
+
 /** Whether a site exists is its members' business, so others get the same answer as for none. */
 export function noSuchSite(): Problem {
   return new Problem(404, "There is no such site, or you are not a member of it.");

@@ -2,7 +2,7 @@
 import { BUILT_IN_PREFIX, isUserId, type User } from "../auth/users.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Problem } from "../util/problem.ts";
-import { requireRole } from "./access.ts";
+import { type Change, requireRole } from "./access.ts";
 import { dropInvitations, type InvitationParts } from "./invitations.ts";
 import { membersOf, withoutMember } from "./members.ts";
 import {
@@ -19,12 +19,6 @@ import { withTimeZone, type ZoneParts } from "./time_zone.ts";
 
 interface Parts extends InvitationParts {
   settings: Settings;
-}
-
-interface Change {
-  siteId: string;
-  /** The user who asks for it. */
-  by: string;
 }
 
 interface MemberChange extends Change {

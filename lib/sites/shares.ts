@@ -1,14 +1,14 @@
 // Secret links that show a site's dashboard to those who have no account.
-import { hash } from "node:crypto";
 import { ulid } from "ulid";
 import { hashToken, newToken, sameToken } from "../auth/tokens.ts";
 import type { Users } from "../auth/users.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Clock } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
-import { requireRole } from "./access.ts";
+import { type Change, requireRole } from "./access.ts";
 import type { Share, Site, Subscription } from "./site.ts";
 import type { Sites } from "./sites.ts";
+import { isPaused } from "./subscriptions.ts";
 
 export const MAX_SHARES = 20;
 
@@ -16,12 +16,6 @@ interface Parts {
   sites: Sites;
   clock: Clock;
   settings: Settings;
-}
-
-interface Change {
-  siteId: string;
-  /** The user who asks for it. */
-  by: string;
 }
 
 /** What may be shown of a share link. */
@@ -61,18 +55,9 @@ export async function revokeShare({ sites }: Parts, { siteId, by }: Change, id: 
   return existed;
 }
 
-/**
- * Every mail has to carry the link, so it follows from the subscription's own secret. A subscription from format 1,
- * which has no `by`, gets none: its admin agreed to the mail alone.
- */
-function subscriberToken({ token, pending, by }: Subscription): string | undefined {
-  return pending || by === undefined ? undefined : hash("sha256", `dashboard ${token}`, "base64url");
-}
-
 /** Where a snapshot's button leads a subscriber who has no account. The link ends with the subscription. */
-export function subscriberPath(site: Site, subscription: Subscription): string | undefined {
-  const token = subscriberToken(subscription);
-  return token && pathOf(site.id, token);
+export function subscriberPath(site: Site, { dashboardToken }: Subscription): string | undefined {
+  return dashboardToken && pathOf(site.id, dashboardToken);
 }
 
 /** Whose link has this token, if anybody's. It does not work while the user behind it is disabled. */
@@ -83,11 +68,6 @@ export async function holderOfToken(
 ): Promise<"share" | "subscriber" | undefined> {
   const share = site.shares.find(({ tokenHash }) => tokenHash === hashToken(token));
   if (share) return await users.isDisabled(share.by) ? undefined : "share";
-  const subscription = site.subscriptions.find((each) => {
-    const own = subscriberToken(each);
-    return own !== undefined && sameToken(own, token);
-  });
-  if (subscription?.by === undefined) return undefined;
-  const userId = (await users.byEmail(subscription.address))?.id ?? subscription.by;
-  return await users.isDisabled(userId) ? undefined : "subscriber";
+  const subscription = site.subscriptions.find(({ dashboardToken: own }) => own && sameToken(own, token));
+  return subscription && !await isPaused(users, subscription) ? "subscriber" : undefined;
 }

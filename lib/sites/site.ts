@@ -23,8 +23,10 @@ export const choicesOf = ({ period = "daily", alerts = false }: Partial<Choices>
 /** An address that gets, or has been asked to confirm, a site's snapshots. */
 export interface Subscription extends Partial<Choices> {
   address: string;
-  /** The secret in its unsubscribe link, which every mail carries. */
+  /** The secret in its unsubscribe link. That is a path, which proxies record, so it opens no figures. */
   token: string;
+  /** The secret in its link to the dashboard. Format 1 has none: its admin agreed to the mail alone. */
+  dashboardToken?: string;
   /** Until the address has confirmed: the hash of the link's token, and when that expires. */
   pending?: { tokenHash: string; expires: number };
   /** The member who asked for it. Format 1 did not record one. */

@@ -1,11 +1,12 @@
 import type { Throttle } from "../auth/throttle.ts";
 import { deadLink, hashToken, newToken, sameToken } from "../auth/tokens.ts";
+import type { Users } from "../auth/users.ts";
 import { keys } from "../kv/keys.ts";
 import { type Mailer, requireMailer } from "../mail/mailer.ts";
 import { MAIL_BY_RECIPIENT, MAIL_BY_USER, reserveMail } from "../mail/quotas.ts";
 import { type Clock, DAY } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
-import { requireRole } from "./access.ts";
+import { type Change, requireRole } from "./access.ts";
 import { sitePath } from "./paths.ts";
 import { type Choices, choicesOf, MAX_SUBSCRIPTIONS, type Site, type Subscription } from "./site.ts";
 import type { Sites } from "./sites.ts";
@@ -19,10 +20,8 @@ interface Parts {
 
 const CONFIRMATION_AGE = 7 * DAY;
 
-interface Asked {
-  siteId: string;
+interface Asked extends Change {
   address: string;
-  by: string;
 }
 
 export const unsubscribePath = (site: Site, { token }: Subscription): string =>
@@ -33,8 +32,14 @@ export const choicesPath = (site: Site, { token }: Subscription): string => `${s
 const withToken = (site: Site | undefined, token: string): Subscription | undefined =>
   site?.subscriptions.find((each) => sameToken(each.token, token));
 
-/** Asks an address to confirm. One that has confirmed is left alone; one that has not is asked again. */
-export async function subscribe(parts: Parts, { siteId, address, by }: Asked): Promise<void> {
+/** A disabled user's subscriptions do nothing: that of their address, and those that they offered to non-users. */
+export async function isPaused(users: Users, { address, by }: Subscription): Promise<boolean> {
+  const userId = (await users.byEmail(address))?.id ?? by;
+  return userId !== undefined && await users.isDisabled(userId);
+}
+
+/** Asks an address to confirm, also a second time. One that has confirmed is left alone, and the result is false. */
+export async function subscribe(parts: Parts, { siteId, address, by }: Asked): Promise<boolean> {
   const mailer = requireMailer(parts.mailer);
   const now = parts.clock();
   const confirmation = newToken();
@@ -52,7 +57,7 @@ export async function subscribe(parts: Parts, { siteId, address, by }: Asked): P
     }
     return { ...site, subscriptions: [...others, asked] };
   };
-  if (change(current) === current) return;
+  if (change(current) === current) return false;
 
   // It is stored once it is sent, so that a mail which fails is not listed, and ends no earlier link.
   const release = await reserveMail(parts.throttle, [MAIL_BY_USER, by], [MAIL_BY_RECIPIENT, address]);
@@ -66,6 +71,7 @@ export async function subscribe(parts: Parts, { siteId, address, by }: Asked): P
     unsubscribeUrl: mailer.publicUrl + unsubscribePath(current, asked),
   }).catch(release);
   await parts.sites.update(siteId, change);
+  return true;
 }
 
 interface Link {
@@ -104,7 +110,8 @@ export async function choose(
     address = before.address;
     // The days that a longer period has not come to yet are not made up for.
     const since = before.pending || choicesOf(before).period !== choices.period ? clock() : before.since;
-    const chosen: Subscription = { ...before, ...choices, pending: undefined, since };
+    const dashboardToken = before.pending && before.by !== undefined ? newToken() : before.dashboardToken;
+    const chosen: Subscription = { ...before, ...choices, pending: undefined, since, dashboardToken };
     return { ...site, subscriptions: site.subscriptions.map((each) => each === before ? chosen : each) };
   });
   return subscriptions.find((each) => each.address === address) as Subscription;
@@ -151,7 +158,9 @@ export async function moveSubscriptions(
       write.delete(keys.mailed(id, from));
       const others = site.subscriptions.filter((each) => each !== former);
       const isDone = former.pending || others.some(({ address }) => address === to);
-      const moved: Subscription = { ...former, address: to, token: newToken(), since: clock() };
+      // The links in the former address's mail end.
+      const tokens = { token: newToken(), dashboardToken: former.dashboardToken && newToken() };
+      const moved: Subscription = { ...former, ...tokens, address: to, since: clock() };
       return { ...site, subscriptions: isDone ? others : [...others, moved] };
     });
   }

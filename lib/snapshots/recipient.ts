@@ -10,7 +10,7 @@ import { sitePath } from "../sites/paths.ts";
 import { subscriberPath } from "../sites/shares.ts";
 import { roleOf, type Site, type Subscription } from "../sites/site.ts";
 import type { Sites } from "../sites/sites.ts";
-import { choicesPath, unsubscribePath } from "../sites/subscriptions.ts";
+import { choicesPath, isPaused, unsubscribePath } from "../sites/subscriptions.ts";
 import { addDays, type Clock, DAY, type DayRange, HOUR, MINUTE } from "../util/calendar.ts";
 import { todayOf } from "../util/today.ts";
 import { type Content, siteMail } from "./site_mail.tsx";
@@ -74,14 +74,11 @@ export class Recipient {
   async send({ id, content, range, reason, done }: Sending): Promise<void> {
     const { users, sites, clock } = this.#parts;
     const { subscription } = this, { publicUrl } = this.#mailer;
-    const userId = (await users.byEmail(subscription.address))?.id;
-    // A disabled user gets no mail: not at their address, nor at one that they asked for and is no one else's.
-    const answerable = userId ?? subscription.by;
-    if (answerable !== undefined && await users.isDisabled(answerable)) return;
+    if (await isPaused(users, subscription)) return;
     const told = await content();
     const site = await sites.get(this.#site.id);
     if (!site || !this.#isSubscribed(site)) return;
-    const dashboard = this.#dashboardPath(site, userId);
+    const dashboard = await this.#dashboardPath(site);
     const mail = siteMail(told, {
       to: subscription.address,
       id: hash("sha256", `${subscription.token} ${id}`).slice(0, 32),
@@ -104,9 +101,10 @@ export class Recipient {
   }
 
   /** A member signs in, and sees more that way than through a link. */
-  #dashboardPath(site: Site, userId: string | undefined): string | undefined {
-    const { headless, auth } = this.#parts.settings;
+  async #dashboardPath(site: Site): Promise<string | undefined> {
+    const { settings: { headless, auth }, users } = this.#parts;
     if (headless) return undefined;
+    const userId = (await users.byEmail(this.subscription.address))?.id;
     const canOpen = site.public || !auth || userId !== undefined && roleOf(site, userId) !== undefined;
     return canOpen ? sitePath(site.id) : subscriberPath(site, this.subscription);
   }

@@ -5,7 +5,9 @@ import { noContent } from "../http/respond.ts";
 import { type Route, route, validate } from "../http/route.ts";
 import { email } from "../schemas.ts";
 
-function emailRoute(method: "POST" | "DELETE", act: typeof subscribe, doc: Route["doc"]): Route {
+type Act = typeof subscribe | typeof removeSubscription;
+
+function emailRoute(method: "POST" | "DELETE", act: Act, doc: Route["doc"]): Route {
   return route({
     method,
     path: "/api/v1/sites/:id/email/:address",

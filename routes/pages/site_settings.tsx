@@ -30,6 +30,7 @@ const NOTICES = {
   saved: "Saved.",
   invited: "The invitation is on its way.",
   asked: "The address gets the snapshot once it has confirmed.",
+  subscribed: "That address has confirmed before, so it was not asked again.",
   removed: "Removed.",
   dismissed: "Removed, with any invitations and snapshots of theirs.",
   withdrawn: "The invitation is withdrawn.",
@@ -56,6 +57,7 @@ async function show(
     members: await membersOf(service.users, site),
     invitations: await openInvitations(service, site),
     refused: await refusedAddresses(service.db, site),
+    now: service.clock(),
     isOperator: isOperator(caller),
     categories: await service.store.days.customCategories(siteSubject(site.id)),
     hasOldDetail: !site.detail && await hasDetail(service.store, siteSubject(site.id)),
@@ -172,8 +174,8 @@ export const siteSettingsRoutes: Route[] = [
     fields: v.object({ address: email }),
     show,
     async act({ service }, { address }, { site, caller }): Promise<Response> {
-      await subscribe(service, { siteId: site.id, address, by: caller.userId });
-      return done(site, "asked");
+      const isAsked = await subscribe(service, { siteId: site.id, address, by: caller.userId });
+      return done(site, isAsked ? "asked" : "subscribed");
     },
   }),
 

@@ -3,8 +3,9 @@ import { sitePixelHtml } from "../../../lib/embeds.ts";
 import type { Invitation } from "../../../lib/sites/invitations.ts";
 import type { Member } from "../../../lib/sites/members.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
-import type { Site } from "../../../lib/sites/site.ts";
+import type { Site, Subscription } from "../../../lib/sites/site.ts";
 import type { FormState } from "../form.ts";
+import { Badge } from "./badge.tsx";
 import { Card, Copyable, Field, Form, Outcome, RowAction, Title } from "./controls.tsx";
 import { type Gateways, SiteEmbed } from "./embeds.tsx";
 import { OldDetail, SiteOptions } from "./site_options.tsx";
@@ -21,6 +22,7 @@ export interface SettingsProps extends FormState {
   invitations: Invitation[];
   /** Addresses that are mailed no more. */
   refused: string[];
+  now: number;
   categories: string[];
   /** Detail is off, and some is left from before. */
   hasOldDetail: boolean;
@@ -79,7 +81,15 @@ function Members({ site, members, invitations, sendsMail, isOperator, typed }: S
   );
 }
 
-function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Element {
+function stateOf(subscription: Subscription, { refused, now }: SettingsProps): string {
+  const { address, pending } = subscription;
+  if (pending) return pending.expires > now ? "has not confirmed yet" : "did not confirm in time. Ask again.";
+  if (!refused.includes(address)) return choicesLabel(subscription);
+  return "gets no more: the mail server keeps refusing it. To try again, stop it and ask anew.";
+}
+
+function Snapshots(props: SettingsProps): JSX.Element {
+  const { site, sendsMail, typed } = props;
   return (
     <Card title="Snapshots and alerts">
       <p>
@@ -90,23 +100,17 @@ function Snapshots({ site, refused, sendsMail, typed }: SettingsProps): JSX.Elem
           : "This service sends no mail, so there are no snapshots. Its operator can set SMTP_URL."}
       </p>
       <ul class="rows">
-        {site.subscriptions.map(({ address, pending, ...choices }) => (
-          <li key={address}>
+        {site.subscriptions.map((subscription) => (
+          <li key={subscription.address}>
             <div>
-              {address}
-              <small>
-                {pending
-                  ? "has not confirmed yet"
-                  : refused.includes(address)
-                  ? "gets no more: the mail server keeps refusing it. To try again, stop it and ask anew."
-                  : choicesLabel(choices)}
-              </small>
+              {subscription.address}
+              <small>{stateOf(subscription, props)}</small>
             </div>
             <RowAction
               action={actionOf(site, "/emails/remove")}
               label="Stop"
-              of={`the snapshot to ${address}`}
-              value={address}
+              of={`the snapshot to ${subscription.address}`}
+              value={subscription.address}
             />
           </li>
         ))}
@@ -181,7 +185,7 @@ export function SiteSettings(props: SettingsProps): JSX.Element {
         {site.public && (
           <details>
             <summary>A badge</summary>
-            <Copyable label="the badge" text={`![views](${base}/api/v1${sitePath(site.id)}/badge.svg)`} />
+            <Badge base={base} path={`/api/v1${sitePath(site.id)}/badge.svg`} />
           </details>
         )}
       </Card>

@@ -22,17 +22,16 @@ export function choicesLabel(choices: Partial<Choices>): string {
   return alerts ? `${period}, with alerts` : period;
 }
 
+/** It does not name the address, since its link is a path, which proxies record. */
 export function MailChoices({ site, subscription }: { site: Site; subscription: Subscription }): JSX.Element {
-  const { address, pending } = subscription;
+  const { pending } = subscription;
   const chosen = choicesOf(subscription);
   return (
     <section class="narrow">
       <h1>
         Mail about <bdi>{site.name}</bdi>
       </h1>
-      <p>
-        <b>{address}</b> {pending ? "would get" : "gets"} a snapshot of the site's visitors, sources and pages.
-      </p>
+      <p>You {pending ? "would get" : "get"} a snapshot of the site's visitors, sources and pages.</p>
       <Form submit={pending ? "Confirm" : "Save"}>
         <div class="field" role="radiogroup" aria-label="How often">
           {PERIODS.map((period) => (

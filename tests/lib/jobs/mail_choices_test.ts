@@ -117,9 +117,9 @@ test("a site with detail is told its visits, their sources and its conversions",
     "Compared with the day before.",
     "Top sources (visitors)\n       6  Google\n       3  Direct",
     "Top pages (visitors)\n       8  /\n       2  /pricing",
-    "Conversions (visitors, rate)\n       2     25%  Saw prices\n       1   12.5%  signup",
+    "Conversions (visitors, rate)\n       2   25.0%  Saw prices\n       1   12.5%  signup",
   ]);
-  assert.match(html, /Visits<.*>9<.*Google.*Saw prices.*25%/);
+  assert.match(html, /Visits<.*>9<.*Google.*Saw prices.*25\.0%/);
 });
 
 test("a period with a day that has sums alone is told by views, and no part poses as the whole", async () => {

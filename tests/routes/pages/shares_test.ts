@@ -4,6 +4,8 @@ import { subscriberPath } from "../../../lib/sites/shares.ts";
 import { openApp } from "../../support/app.ts";
 import { openForm, openPage, sender, textOf } from "../../support/forms.ts";
 import { openShop } from "../../support/shop.ts";
+import { startSmtp } from "../../support/smtp.ts";
+import { mailSettings, subscribe } from "../../support/snapshots.ts";
 import { test } from "../../support/test.ts";
 
 /** Asks as the page's script does. */
@@ -63,17 +65,35 @@ test("a link pauses while its maker is disabled, and ends when they are no longe
   assert.deepEqual(await statuses(), [200, 410]);
 });
 
-test("a subscriber's link has no filters, and ends with the subscription", async () => {
-  await using app = await openApp();
+test("a subscriber's link has no filters, a secret that no path has, and ends with the subscription", async () => {
+  using smtp = await startSmtp();
+  await using app = await openApp({ ...mailSettings(smtp), AUTH: "on" });
   const { id, ada } = await openShop(app);
-  const subscription = { address: "cat@example.org", token: "x".repeat(43), by: ada.id };
-  const subscribe = (subscriptions) => app.service.sites.update(id, (site) => ({ ...site, subscriptions }));
-  const site = await subscribe([subscription]), link = subscriberPath(site, subscription);
+  await subscribe(app, smtp, { site: id, address: "cat@example.org", as: ada.key });
+  const site = await app.service.sites.get(id), [subscription] = site.subscriptions;
+  const link = subscriberPath(site, subscription);
   assert.deepEqual([(await open(app, link)).status, (await open(app, link, "is.country=DE")).status], [200, 403]);
+
+  // Whoever finds the unsubscribe link in a proxy's log can work nothing else out from it.
+  assert.equal(subscriberPath(site, { ...subscription, token: "x".repeat(43) }), link);
   assert.equal((await open(app, `/share/${id}#${subscription.token}`)).status, 410);
-  assert.equal(subscriberPath(site, { ...subscription, by: undefined }), undefined);
-  await subscribe([]);
+  const choices = `/sites/${id}/mail/${subscription.token}`;
+  for (const { text } of [await app.call("GET", choices), await app.call("POST", choices, { form: {} })]) {
+    assert.doesNotMatch(text, new RegExp(`cat@|${link.split("#")[1]}`));
+  }
+  assert.equal((await open(app, link)).status, 200);
+  await app.call("POST", `/sites/${id}/unsubscribe/${subscription.token}`);
   assert.equal((await open(app, link)).status, 410);
+});
+
+test("a subscription from format 1 gets no link, also when it makes a choice", async () => {
+  await using app = await openApp();
+  const { id } = await openShop(app);
+  const subscriptions = [{ address: "cat@example.org", token: "x".repeat(43), since: 0 }];
+  await app.service.sites.update(id, (site) => ({ ...site, subscriptions }));
+  assert.equal(await app.status("POST", `/sites/${id}/mail/${"x".repeat(43)}`, { form: { period: "weekly" } }), 200);
+  const site = await app.service.sites.get(id);
+  assert.equal(subscriberPath(site, site.subscriptions[0]), undefined);
 });
 
 test("the page makes one link of a double click, and asks before it revokes", async () => {
