@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { scratch, startServer } from "../support/process.ts";
 import { BAFY } from "../support/samples.ts";
 import { measureFar } from "./far.ts";
+import { IMPORT_PARTS } from "./imports.ts";
 import { LOADS, measure, measureGoatCounter, measurePeer } from "./load.ts";
 import { SITE_PARTS } from "./queries.ts";
 import { signInMemory } from "./sign_in.ts";
@@ -21,10 +22,12 @@ Parts (default: load start):
   query   filters on 10 million hits, beside ClickHouse; it needs python3 with chdb
   crowd   pings and memory under 600 reports, and under a site's largest answers
   close   pings and memory while a day of 3 million hits is asked about and closed
+  import  rate, pings and memory while 10 million hits of three years are imported
+  upload  the same for 1 million: in no order, from a site's page, and by way of an export
   sign-in peak memory under sign-ins, for each way of starting
   soak    peak memory through ten minutes of pings
 
-query and close keep their stores in data/bench/ for the next run.
+query, close, import and upload keep their data in data/bench/ for the next run.
 --peer is a server on loopback with the same /api/v1/track and /api/v1/stats/{cid}.
 Each figure is the median of --rounds rounds, in which the servers take turns. It needs Linux and wrk.`;
 
@@ -75,6 +78,7 @@ function printLoad(title, named) {
 
 const PARTS = {
   ...SITE_PARTS,
+  ...IMPORT_PARTS,
 
   async load() {
     let oneCid;

@@ -38,7 +38,7 @@ async function serveSite(path) {
 }
 
 /** Sends 50 pings a second during `work`, whether or not the last was answered, and prints how they fared. */
-async function underPings(server, title, work) {
+export async function underPings(server, title, work) {
   const cid = cidOf(crypto.randomUUID()), pings = [];
   await server.ping(cid);
   let isDone = false;

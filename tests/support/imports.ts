@@ -90,3 +90,16 @@ export function csvOf(hits) {
   });
   return `time,visitor,${columns}\n${rows.join("")}`;
 }
+
+/** Sends a file as the page's script does, and gives the path that ends the upload. Each call goes to the next of `apps`. */
+export async function upload(apps, site, content, { skip = -1 } = {}) {
+  const bytes = Buffer.from(content), url = `/sites/${site}/imports/uploads`;
+  const { id, pieceBytes } = (await apps[0].call("POST", url, { body: { name: "<b.csv", size: bytes.length } })).json;
+  for (let index = 0; index * pieceBytes < bytes.length; index++) {
+    const body = bytes.subarray(index * pieceBytes, (index + 1) * pieceBytes);
+    if (index !== skip) {
+      assert.equal(await apps[index % apps.length].status("PUT", `${url}/${id}/${index}`, { body }), 204);
+    }
+  }
+  return `${url}/${id}`;
+}

@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
 import { exportEntries } from "../../../lib/backup/export.ts";
 import { dyingAfter, openApp } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
 import { openForm, textOf } from "../../support/forms.ts";
-import { csvOf, openSite, sample } from "../../support/imports.ts";
+import { csvOf, openSite, sample, upload } from "../../support/imports.ts";
 import { test } from "../../support/test.ts";
 import { dayOfTraffic } from "../../support/traffic.ts";
 
@@ -12,19 +11,6 @@ const pathOf = (site) => `/sites/${site}/imports`;
 const pageText = async (app) => textOf(await app.read(pathOf(app.site)));
 const leftovers = async (app) => (await app.dump(["upload"])).length;
 const press = async (app, button, typed) => (await openForm(app, pathOf(app.site), button))(typed);
-
-/** As the page's script does it, but for the last call. Each call goes to the next of `apps`. */
-async function upload(apps, site, content, { skip = -1 } = {}) {
-  const bytes = Buffer.from(content), url = `${pathOf(site)}/uploads`;
-  const { id, pieceBytes } = (await apps[0].call("POST", url, { body: { name: "<b.csv", size: bytes.length } })).json;
-  for (let index = 0; index * pieceBytes < bytes.length; index++) {
-    const body = bytes.subarray(index * pieceBytes, (index + 1) * pieceBytes);
-    if (index !== skip) {
-      assert.equal(await apps[index % apps.length].status("PUT", `${url}/${id}/${index}`, { body }), 204);
-    }
-  }
-  return `${url}/${id}`;
-}
 
 /** An instance that lives for one request, and for the work that this starts. */
 async function onceOn(kv, act) {

@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { ask, csvOf, MARCH, sample, sampleFiles, zipOf } from "../support/imports.ts";
+import { startAtNoon } from "../support/instances.ts";
+import { scratch } from "../support/process.ts";
+import { test } from "../support/test.ts";
+import { dayOfTraffic } from "../support/traffic.ts";
+import { assertUsable, launch } from "./browser.ts";
+
+const QUERY = { ...MARCH, interval: "day", breakdowns: ["entryPage", "trafficSource"] };
+
+test("an admin imports, exports, moves and takes back a site's history in Chromium", async (t) => {
+  using folder = scratch();
+  await using server = await startAtNoon({ KV_PATH: `${folder.path}/kv.db`, AUTH: "off" });
+  await using browser = await launch();
+  const page = await browser.open();
+  const [site, copy] = [await server.createSite(), await server.createSite()];
+  const press = (name) => page.getByRole("button", { name, exact: true }).dblclick();
+  const shows = (text) => page.getByText(text).waitFor();
+  async function choose(name, content) {
+    await page.getByLabel("File").setInputFiles({
+      name,
+      mimeType: "application/octet-stream",
+      buffer: Buffer.from(content),
+    });
+    await press("Upload and check");
+  }
+
+  await t.step("a bad file names its line", async () => {
+    await page.goto(`${server.url}/sites/${site}/settings`);
+    await page.getByRole("link", { name: "Import and export" }).click();
+    await choose("empty.csv", "");
+    await shows("That file is empty.");
+    await choose("hits.csv", sample("hits.csv").replace(",c,", ",,"));
+    await shows("Nothing was imported. Line 7: visitor is empty.");
+    await assertUsable(page);
+  });
+
+  await t.step("Plausible's zip is summed up first, and then written", async () => {
+    await choose("example_org_20260315.zip", await zipOf(sampleFiles("plausible")));
+    await shows("To import: 2 days from 2026-03-01 to 2026-03-14: 23 views, 5 events.");
+    await assertUsable(page);
+    assert.equal((await ask(server, site, MARCH)).totals.pageviews, 0);
+    await press("Import");
+    await shows("Imported 2 days");
+    assert.equal((await ask(server, site, MARCH)).totals.visits, 12);
+  });
+
+  await t.step("a file of many pieces gets through a line that drops some, and shows its progress", async () => {
+    let calls = 0;
+    await page.route("**/imports/uploads/*/*", (route) => ++calls % 3 ? route.continue() : route.abort());
+    // Until the page is let through, the work's end cannot reach it.
+    const held = Promise.withResolvers();
+    await page.route("**/imports/work", (route) => held.promise.then(() => route.continue()));
+    await choose("hits.csv", csvOf([5, 6, 7].flatMap((day) => dayOfTraffic(Date.UTC(2026, 2, day), 15_000))));
+    await page.getByRole("progressbar", { name: "Checking the file" }).or(page.getByText("To import: 3 days"))
+      .waitFor();
+    await assertUsable(page);
+    held.resolve();
+    await press("Import");
+    await shows("Imported 3 days");
+    assert.ok(calls > 9);
+    await assertUsable(page);
+  });
+
+  await t.step("its export gives another site the same answers", async () => {
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByText("Download the export").click(),
+    ]);
+    await page.goto(`${server.url}/sites/${copy}/imports`);
+    await choose(download.suggestedFilename(), await Deno.readFile(await download.path()));
+    await shows("pinstats-example.org-2026-12-15.zip is a site's export from Pinstats.");
+    await press("Import");
+    await shows("Imported 5 days");
+    assert.deepEqual(await ask(server, copy, QUERY), await ask(server, site, QUERY));
+  });
+
+  await t.step("it is taken back after a question", async () => {
+    await press("Take back pinstats-example.org-2026-12-15.zip");
+    await page.getByRole("button", { name: "Take it back" }).click();
+    await shows("The import has been taken back.");
+    assert.equal((await ask(server, copy, MARCH)).totals.pageviews, 0);
+  });
+  assert.deepEqual(page.errors.filter((error) => !/ERR_FAILED|status of 400/.test(error)), []);
+});
