@@ -1,14 +1,15 @@
 // Our own CSV of hits: `time`, `visitor`, and a column for each category.
-import { BUILT_IN_CATEGORIES, EVENT, isReserved, MAX_CATEGORY_LENGTH, SOURCE_CATEGORIES } from "../../categories.ts";
+import { BUILT_IN_CATEGORIES, EVENT, isReserved, MAX_CUSTOM_CATEGORIES, SOURCE_CATEGORIES } from "../../categories.ts";
 import { fieldsOf } from "../../collect/fields.ts";
 import { explain } from "../../util/problem.ts";
-import { quote } from "../../util/text.ts";
+import { Amounts } from "../files/amounts.ts";
 import { BadFile } from "../files/bad_file.ts";
 import { Dates } from "../files/dates.ts";
 import { columnName, type Table } from "../files/table.ts";
 import { type Reading, referrerUrl } from "../reading.ts";
 import { withinBound } from "./custom.ts";
 import type { TableFormat } from "./format.ts";
+import { inOurCase } from "./names.ts";
 
 const KNOWN = new Map([...BUILT_IN_CATEGORIES, ...SOURCE_CATEGORIES, EVENT].map((name) => [columnName(name), name]));
 
@@ -24,21 +25,24 @@ function categoriesOf(table: Table): (string | undefined)[] {
     }
   });
   const twice = categories.find((category, at) => category !== undefined && categories.indexOf(category) < at);
-  if (twice) throw table.headerFault(`two columns are ${twice.slice(0, MAX_CATEGORY_LENGTH)}`);
+  if (twice) throw table.headerFault(`two columns are ${twice}`);
   return categories;
 }
 
-/** A spreadsheet that writes 49,90 puts semicolons or tabs between its cells. */
-function withDecimalPoint(value: string, { delimiter }: Table): string {
-  if (delimiter === "," || !/^-?(\d+|[1-9]\d{0,2}(\.\d{3})+),\d+$/.test(value)) return value;
-  if (delimiter === ";" || !/^-?[1-9]\d{0,2},\d{3}$/.test(value)) return value.replaceAll(".", "").replace(",", ".");
-  throw new BadFile(`${quote(value)} may have thousands or decimals; save the numbers without a comma`);
-}
+const SPELLERS = new Map([
+  ["referrer", referrerUrl],
+  ["country", (text: string): string => text.length === 2 ? text.toUpperCase() : text],
+  ["browser", inOurCase],
+  ["os", inOurCase],
+  ["device", inOurCase],
+]);
 
 async function read(table: Table, reading: Reading): Promise<void> {
   const [timeOf, visitorOf] = [table.requiredCell("time"), table.requiredCell("visitor")];
   const categories = categoriesOf(table);
-  const isCustom = categories.map((category) => !isReserved(category ?? ""));
+  const isCustom = categories.map((category) => category !== undefined && !isReserved(category));
+  const spellers = categories.map((category) => SPELLERS.get(category ?? ""));
+  const amounts = categories.map(() => new Amounts(table.delimiter));
   const dates = await Dates.of(table, "time");
   await table.forEach((cells) => {
     const [time, visitor] = [dates.time(timeOf(cells), reading.zone), visitorOf(cells)];
@@ -48,14 +52,16 @@ async function read(table: Table, reading: Reading): Promise<void> {
     for (let at = 0; at < categories.length; at++) {
       const [category, value] = [categories[at], cells[at]];
       if (!category || !value) continue;
-      if (!isCustom[at]) fields.set(category, category === "referrer" ? referrerUrl(value) : value);
-      else if (withinBound(++custom, reading)) fields.set(category, withDecimalPoint(value, table));
+      if (!isCustom[at]) fields.set(category, spellers[at]?.(value) ?? value);
+      else if (withinBound(++custom, reading)) fields.set(category, amounts[at]!.read(value));
     }
     if (!fields.has("pageView") && !fields.has(EVENT) && custom === 0) {
       throw new BadFile("it has no pageView, no event and no custom category");
     }
     reading.addHit({ fields }, { time, visitor });
   }, reading);
+  const customNames = categories.filter((_, at) => isCustom[at]).slice(0, 2 * MAX_CUSTOM_CATEGORIES);
+  if (customNames.length > 0) reading.notes.add(`Its custom categories: ${customNames.join(", ")}.`);
   if (dates.hasLocalTimes) reading.notes.add(`Times that name no zone were read as the site's, ${reading.zone.name}.`);
 }
 

@@ -76,3 +76,12 @@ export function countryCode(text: string): string {
   const code = /^[a-z]{2}(?=-|$)/i.exec(text)?.[0].toUpperCase() ?? "";
   return code === "ZZ" || code === "XX" ? "" : code;
 }
+
+const OURS = new Map(
+  [...Object.values(BROWSERS), ...Object.values(SYSTEMS), ...DEVICES.values()].map((
+    name,
+  ) => [name.toLowerCase(), name]),
+);
+
+/** A name of ours, in whatever letter case it was typed. Any other text stays. */
+export const inOurCase = (text: string): string => OURS.get(text.toLowerCase()) ?? text;

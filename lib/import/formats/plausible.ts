@@ -125,7 +125,9 @@ async function readTable(part: Part, { column, take }: TableKind, reading: Readi
     for (const { figure, read } of figureColumns) if (read) figures[figure] = read(cells, line);
     // In a table without views, a visit stands for the one view that it has at least.
     const hits = count?.(cells, line) ?? figures.visits ?? figures.visitors ?? 0;
-    take({ day: dates.day(date(cells)), count: hits, figures, cell: (title) => cellOf(title)(cells) }, reading);
+    const day = dates.day(date(cells));
+    if (take !== takeTotals && !reading.sorter.day(day).stated) throw new BadFile(`${day} is not in imported_visitors`);
+    take({ day, count: hits, figures, cell: (title) => cellOf(title)(cells) }, reading);
   }, reading);
   counts.finish();
 }

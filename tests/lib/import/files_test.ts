@@ -9,7 +9,11 @@ import { ZONES } from "../../support/query_samples.ts";
 import { test } from "../../support/test.ts";
 
 const HITS = sample("hits.csv");
-const QUERY = { interval: "hour", sum: "amount", breakdowns: ["pageView", "referrer", "event", "country"] };
+const QUERY = {
+  interval: "hour",
+  sum: "amount",
+  breakdowns: ["pageView", "referrer", "event", "country", "browser", "os", "device"],
+};
 const ISO = /(\d{4})-(\d\d)-(\d\d)T(\d\d):(\d\d):(\d\d)Z/g;
 const separated = (mark) => HITS.replace(/"[^"]*"|,/g, (text) => text === "," ? mark : text);
 
@@ -25,6 +29,11 @@ test("a file of hits as a spreadsheet saves it gives the same answers", async ()
       `Hits of March\n\n${HITS.replaceAll("\n", "\n,,,\n\n")}`,
       HITS.replace("time,visitor,pageView", " Time , VISITOR,Page View").replaceAll(/,+\n/g, "\n"),
       separated(", "),
+      HITS.replace("1250", '"1,250.00"').replace("49.9", '"49,90"').replace(
+        ",DE,Firefox,Linux,desktop",
+        ",de,FIREFOX,linux,Desktop",
+      ),
+      separated(";").replace("1250", "1\u00a0250"),
       HITS.replaceAll("\n", ",\n").replace(",\n", "\n"),
       HITS + HITS.split("\n")[0],
       HITS.replace(ISO, "$3.$2.$1 $4:$5:$6"),
@@ -96,6 +105,12 @@ test("a bad file gets a message that names the line and the cause, and nothing i
       [HITS.replace("signup,,,,,,49.9", ""), /Line 4: it has no pageView, no event and no custom category/],
       [HITS.replace("49.9", "49,9"), /Line 4: it has 11 cells, and the header has 10/],
       [separated("\t").replace("1250", "1,250"), /Line 6: "1,250" may have thousands or decimals/],
+      [separated(";").replace("1250", "1.250"), /Line 6: "1.250" may have thousands or decimals/],
+      [separated("\t").replace("49.9", "1.250").replace("1250", "0,5"), /Line 6: "1.250" may have thousands/],
+      [
+        await edited(plausible, "visitors", /.*03-14.*/, ""),
+        /pages_\w+.csv, line 5: 2026-03-14 is not in imported_visitors/,
+      ],
       [HITS.replace('"/docs, more"', "/docs, more"), /Line 5: it has 11 cells, and the header has 10/],
       [HITS.replace('more"', "more"), /Line 5: a quote is not closed/],
       [HITS.replace("amount", "Page_View"), /Line 1: two columns are pageView/],

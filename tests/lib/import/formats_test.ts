@@ -12,6 +12,7 @@ test("a file of hits becomes visits, with the spellings of live hits", async () 
   await using app = await openSite();
   assert.deepEqual((await app.import(sample("hits.csv"))).said, [
     "2 days from 2026-03-01 to 2026-03-14: 4 views, 2 events",
+    "Its custom categories: amount.",
   ]);
   assert.deepEqual((await app.ask({ sum: "amount" })).totals, figures(3, 4, 4, 2, 2, 450, 1299.9));
   assert.deepEqual(await app.lists(["pageView", "referrer", "trafficSource"]), {
