@@ -19,13 +19,18 @@ function newPair(category: string, value: string): CategoryValue {
   return pair;
 }
 
+/** Undefined if nothing is left of the value once it is clean. */
+export function pairOf(category: string, value: string | undefined): CategoryValue | undefined {
+  const pair = value ? shared.get(category)?.get(value) ?? newPair(category, value) : undefined;
+  return pair?.[1] ? pair : undefined;
+}
+
 /** The values that a hit is stored with. */
 export function valuesOf({ categories, values }: Candidate): CategoryValue[] {
   const kept: CategoryValue[] = [];
   for (const category of categories) {
-    const value = values.get(category);
-    const pair = value ? shared.get(category)?.get(value) ?? newPair(category, value) : undefined;
-    if (pair?.[1]) kept.push(pair);
+    const pair = pairOf(category, values.get(category));
+    if (pair) kept.push(pair);
   }
   // An array that has grown keeps room for more.
   return kept.slice();

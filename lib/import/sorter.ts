@@ -40,7 +40,9 @@ export async function shelveText(shelf: Shelf, name: string, text: string): Prom
 export class Sorter {
   readonly #shelf: Shelf;
   readonly #days = new Map<Day, Waiting>();
-  readonly #full = new Set<Waiting>();
+  /** The days that have rows waiting, and those that got any since the last `makeRoom`. */
+  readonly #held = new Set<Waiting>();
+  readonly #fresh = new Set<Waiting>();
   #bytes = 0;
   /** How many hits and sums it has been given. */
   rows = 0;
@@ -72,12 +74,16 @@ export class Sorter {
 
   /** Await it after every few hundred rows. */
   async makeRoom(): Promise<void> {
-    await this.#shelve(this.#bytes >= ALL_BYTES ? this.#days.values() : this.#full);
+    const fresh = this.#fresh;
+    // In a file that goes by time, a day that has stopped getting rows is through.
+    const isDue = (day: Waiting): boolean => day.bytes >= DAY_BYTES || fresh.size <= 2 && !fresh.has(day);
+    await this.#shelve(this.#bytes >= ALL_BYTES ? this.#held : this.#held.values().filter(isDue));
+    fresh.clear();
   }
 
   /** The days, oldest first. */
   async finish(): Promise<PlannedDay[]> {
-    await this.#shelve(this.#days.values());
+    await this.#shelve(this.#held);
     return [...this.#days.values()].map(({ plan }) => plan).sort((a, b) => compareText(a.day, b.day));
   }
 
@@ -93,19 +99,20 @@ export class Sorter {
   #grow(waiting: Waiting, bytes: number): void {
     this.rows++;
     this.#bytes += bytes;
-    if ((waiting.bytes += bytes) >= DAY_BYTES) this.#full.add(waiting);
+    if (waiting.bytes === 0) this.#held.add(waiting);
+    waiting.bytes += bytes;
+    this.#fresh.add(waiting);
   }
 
   async #shelve(days: Iterable<Waiting>): Promise<void> {
     for (const waiting of days) {
-      if (waiting.bytes === 0) continue;
       await pace();
       const { plan: { day }, hits, sums } = waiting;
+      this.#held.delete(waiting);
       this.#bytes -= waiting.bytes;
       Object.assign(waiting, { hits: [], sums: [], bytes: 0 });
       for (const chunk of encodeChunks(hits)) await this.#shelf.add(hitsOn(day), chunk);
       if (sums.length > 0) await shelveText(this.#shelf, sumsOn(day), sums.join(""));
     }
-    this.#full.clear();
   }
 }

@@ -11,6 +11,7 @@ type Order = "dayFirst" | "monthFirst";
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MAX_LENGTH = 64;
 
+const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(\.\d+)?Z$/;
 const TIME =
   /^(.+?)(?:T|,?\s+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*([ap]m)?\s*(?:(Z|UTC|GMT)|(?:UTC|GMT)?([+-])(\d\d):?(\d\d)?)?$/i;
 const YEAR_FIRST = /^(\d{4})([-/.]?)(\d\d?)\2(\d\d?)$/;
@@ -73,6 +74,8 @@ export class Dates {
   }
 
   #time(text: string, zone: Zone): number {
+    // `Date.parse` is the faster, but takes 30 February for a day in March.
+    if (ISO_TIME.test(text)) return this.#dayOf(text.slice(0, 10)) ? Date.parse(text) : NaN;
     const match = TIME.exec(text);
     if (!match) {
       if (/^\d{13}$/.test(text)) return Number(text);

@@ -1,5 +1,5 @@
 // What GoatCounter's two exports have in common.
-import { type Origin, referrerUrl } from "../reading.ts";
+import { type Origin, referrerUrl } from "../speller.ts";
 
 /** It keeps one name for each of some groups of hosts. */
 const GROUPS = new Map(Object.entries({

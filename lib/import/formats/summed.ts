@@ -10,18 +10,19 @@ import {
 import type { ValueFigures } from "../../days/top_values.ts";
 import type { Day } from "../../util/calendar.ts";
 import { cleanText } from "../../util/text.ts";
-import { type Origin, type Reading, viewFrom } from "../reading.ts";
+import type { Reading } from "../reading.ts";
+import { type Origin, viewFrom } from "../speller.ts";
 
 const OF_ORIGIN = ["referrer", ...CAMPAIGN_CATEGORIES, ...SOURCE_CATEGORIES];
 
 export function pageOf(reading: Reading, path: string): string {
-  const { values } = reading.spell({ fields: viewFrom({}, path) });
+  const { values } = reading.speller.spell({ fields: viewFrom({}, path) });
   return values.find(([category]) => category === "pageView")?.[1] ?? "";
 }
 
 /** A value, which may be empty, for each category that tells where a visit came from. */
 export function originValues(reading: Reading, origin: Origin): CategoryValue[] {
-  const values = new Map(reading.spell({ fields: viewFrom(origin, "/") }).values);
+  const values = new Map(reading.speller.spell({ fields: viewFrom(origin, "/") }).values);
   return OF_ORIGIN.map((category) => [category, values.get(category) ?? ""]);
 }
 

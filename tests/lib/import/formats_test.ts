@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { gzipSync } from "node:zlib";
+import { BUILT_IN_CATEGORIES, SOURCE_CATEGORIES } from "../../../lib/categories.ts";
+import { Speller } from "../../../lib/import/speller.ts";
 import { totals } from "../../support/client.ts";
+import { seeded } from "../../support/detail.ts";
 import { codeBlock } from "../../support/docs.ts";
 import { figures, openSite, sample, sampleFiles, zipOf } from "../../support/imports.ts";
-import { CHROME, IPHONE } from "../../support/samples.ts";
+import { BAFY, CHROME, IPHONE } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
 const TRAITS = ["country", "browser", "os", "device"];
@@ -151,4 +154,30 @@ test("a hit from a spammer's referrer stays out, and a site's page parameters ap
   );
   assert.equal(said[1], "Left out 1 row from spammers' referrers.");
   assert.deepEqual(await app.lists(["pageView"]), { pageView: { "/?p=12": 1 } });
+});
+
+test("the quick way of spelling a view gives what a live hit gets", async () => {
+  await using app = await openSite({ pageParams: ["p"] });
+  const speller = new Speller(await app.service.sites.get(app.site), app.service.settings), random = seeded(1);
+  const pick = (list) => list[Math.floor(random() * list.length)];
+  const texts = {
+    pageView: ["", "/a/index.html", "/a?", "/?p=1", "/?ref=x", "/#/b?utm_source=y", `/ipfs/${BAFY}/`, "/ipns/zine.eth"],
+    referrer: ["", "x", "https://google.de/", "https://example.org/", "https://semalt.com", "https://zine.eth.limo/"],
+    ...Object.fromEntries(
+      [...BUILT_IN_CATEGORIES.slice(2), ...SOURCE_CATEGORIES, "event", "plan"].map((
+        name,
+      ) => [name, ["", " a\tb", BAFY]]),
+    ),
+  };
+  const sorted = ({ values, isSpam }) => [values.map(String).sort(), isSpam];
+  for (let round = 0; round < 2000; round++) {
+    const names = Object.keys(texts).filter((_, at) => random() < (at < 2 ? 0.9 : 0.08));
+    const host = pick(["", "example.org", "ipfs.io", `${BAFY}.ipfs.inbrowser.link`, "zine.eth.limo"]);
+    const sent = { fields: new Map(names.map((name) => [name, pick(texts[name])])), host };
+    assert.deepEqual(
+      sorted(speller.spell(sent)),
+      sorted(speller.spellWhole(sent)),
+      JSON.stringify([host, ...sent.fields]),
+    );
+  }
 });
