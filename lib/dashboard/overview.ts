@@ -67,7 +67,7 @@ export async function loadOverview(reading: Reading, question: Question, view: V
   const breakdowns = [...categories].map((name) => ({
     ...listOf(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1),
     // Only conversions show a sum.
-    withoutSum: !question.audience && !isConversion(name),
+    withoutSum: !isConversion(name),
   }));
 
   const [answer, previous, releases] = await Promise.all([
