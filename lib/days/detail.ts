@@ -96,7 +96,11 @@ export function detailOf(
   return {
     timeZone,
     isPartial: detail.isPartial ?? false,
-    closed: size === 0 ? undefined : { size, read: (offset, length) => (opened ??= closed()).read(offset, length) },
+    closed: size === 0 ? undefined : {
+      size,
+      version: `${subject} ${day} ${entry.versionstamp}`,
+      read: (offset, length) => (opened ??= closed()).read(offset, length),
+    },
     chunkHits,
     async *chunks(): AsyncGenerator<Uint8Array> {
       const waiting = runKeys(keys.chunks(subject, day), chunks);

@@ -30,7 +30,7 @@ export async function* closeBlocks(blocks: AsyncIterable<Sections>, closed?: Det
   if (closed) {
     const earlier = await ClosedFile.open(closed);
     entries.push(...earlier.entries);
-    size = earlier.blocksEnd;
+    size = earlier.index.blocksEnd;
     for (let at = 0; at < size; at += COPY_BYTES) yield await closed.read(at, Math.min(COPY_BYTES, size - at));
   }
   for await (const sections of blocks) {

@@ -63,8 +63,8 @@ export function encodeIndex(entries: readonly BlockEntry[]): Uint8Array {
   return new Uint8Array(Buffer.concat([index, trailer]));
 }
 
-function decodeIndex(bytes: Uint8Array): BlockEntry[] {
-  const [json, packed] = splitTwo(decompress(bytes.subarray(0, -4), uint32Before(bytes, 0)));
+function decodeIndex(plain: Uint8Array): BlockEntry[] {
+  const [json, packed] = splitTwo(plain);
   let at = 0;
   const take = (length: number): Uint8Array => packed.subarray(at, at += length);
   return (JSON.parse(fromUtf8(json)) as EntryJson[]).map(([offset, sections, totals, hours, heads, hasAllHeads]) => ({
@@ -84,18 +84,25 @@ function uint32Before(bytes: Uint8Array, gap: number): number {
   return new DataView(bytes.buffer, bytes.byteOffset).getUint32(bytes.length - gap - 4, true);
 }
 
+export interface StoredIndex {
+  /** Inflated. */
+  plain: Uint8Array;
+  /** Where it begins. */
+  blocksEnd: number;
+}
+
 export class ClosedFile {
+  readonly index: StoredIndex;
   readonly entries: readonly BlockEntry[];
-  /** Where the index begins. */
-  readonly blocksEnd: number;
   readonly #file: DetailFile;
   readonly #tail: Uint8Array;
 
-  private constructor(file: DetailFile, tail: Uint8Array, indexLength: number) {
+  /** `tail` is as much of the file's end as has been read. */
+  constructor(file: DetailFile, index: StoredIndex, tail: Uint8Array = new Uint8Array()) {
     this.#file = file;
     this.#tail = tail;
-    this.blocksEnd = file.size - TRAILER_BYTES - indexLength;
-    this.entries = decodeIndex(tail.subarray(-TRAILER_BYTES - indexLength, -TRAILER_BYTES));
+    this.index = index;
+    this.entries = decodeIndex(index.plain);
   }
 
   /** Reads the index. Blocks that lie in the last `tailBytes` need no further read. */
@@ -105,7 +112,9 @@ export class ClosedFile {
     if (tail.at(-1) !== VERSION) throw new Error(`Cannot read a closed day of version ${tail.at(-1)}`);
     const indexLength = uint32Before(tail, 1);
     if (indexLength + TRAILER_BYTES > tail.length) tail = await readLast(indexLength + TRAILER_BYTES);
-    return new ClosedFile(file, tail, indexLength);
+    const stored = tail.subarray(-TRAILER_BYTES - indexLength, -TRAILER_BYTES - 4);
+    const plain = decompress(stored, uint32Before(tail, TRAILER_BYTES));
+    return new ClosedFile(file, { plain, blocksEnd: file.size - TRAILER_BYTES - indexLength }, tail);
   }
 
   /** Reads the sections that are `wanted`, or all, in one call. */

@@ -15,6 +15,8 @@ export interface DetailHit {
 /** A closed day's hits: bytes that never change, in KV or in the archive. */
 export interface DetailFile {
   size: number;
+  /** No other bytes of the same store have it. */
+  version?: string;
   read(offset: number, length: number): Promise<Uint8Array>;
 }
 

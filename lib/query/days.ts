@@ -1,8 +1,9 @@
 // Reads the days of a query, some ahead of the one that is being counted.
 import { ClosedFile } from "../detail/closed_file.ts";
-import { DayChanged, type DayDetail } from "../detail/day_detail.ts";
+import { DayChanged, type DayDetail, type DetailFile } from "../detail/day_detail.ts";
 import type { Subject, Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
+import { Indexes } from "./indexes.ts";
 
 /** What an import of sums may know beside views. */
 export type VisitSums = Partial<Record<"visits" | "bounces" | "seconds", number>>;
@@ -39,12 +40,20 @@ export interface DayNeeds {
 }
 
 /** The store may be 100 ms away. */
-const AHEAD = { days: 30, bytes: 10_000_000 };
+const AHEAD = { days: 24, bytes: 6_000_000 };
 /** The most that opening a day holds: an object of the archive. */
 const MAX_HELD_BYTES = 2_000_000;
 /** Most days' files are shorter. */
 const WHOLE_FILE_BYTES = 320_000;
 export const MAX_TRIES = 4;
+
+const indexesOf = new WeakMap<DayHistory, Indexes>();
+
+function openFile(history: DayHistory, file: DetailFile, { detail }: DayNeeds): Promise<ClosedFile> {
+  if (detail === "hits" && file.size <= WHOLE_FILE_BYTES) return ClosedFile.open(file, file.size);
+  if (!indexesOf.has(history)) indexesOf.set(history, new Indexes());
+  return indexesOf.get(history)!.open(file);
+}
 
 async function openDay(
   history: DayHistory,
@@ -55,8 +64,7 @@ async function openDay(
   for (let day: HistoryDay | undefined = first, tries = 1; day; tries++) {
     const file = needs.detail === "none" ? undefined : day.detail?.closed;
     try {
-      const tailBytes = file && needs.detail === "hits" && file.size <= WHOLE_FILE_BYTES ? file.size : undefined;
-      return [{ ...day, closed: file && await ClosedFile.open(file, tailBytes) }];
+      return [{ ...day, closed: file && await openFile(history, file, needs) }];
     } catch (error) {
       if (!(error instanceof DayChanged) || tries === MAX_TRIES) throw error;
       [day] = await Array.fromAsync(

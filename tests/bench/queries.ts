@@ -99,7 +99,7 @@ async function query({ rounds }) {
     (await timed(() => server.ask({ ...YEAR, breakdowns: LISTS }))).ms,
     (await timed(() => small.ask(filtered(YEAR, forYear)))).ms,
   ];
-  await round(["country", "is", ["BA"]], ["country", "is", ["CA"]]);
+  const [, , , , firstPlain] = await round(["country", "is", ["BA"]], ["country", "is", ["CA"]]);
   const results = [], referrer = (rank) => ["referrer", "is", [REFERRERS[rank]]];
   for (let at = 0; at < rounds; at++) results.push(await round(referrer(2 * at), referrer(2 * at + 1)));
   const [year, theirYear, month, theirMonth, plain, ofTenth] = times(6, (at) => median(results.map((all) => all[at])));
@@ -107,7 +107,7 @@ async function query({ rounds }) {
   30 days: ${ms(month)}; ClickHouse ${ms(theirMonth)}; ${ratio(month, theirMonth)}
   365 days: ${ms(year)}; ClickHouse ${ms(theirYear)}; ${ratio(year, theirYear)}
   365 days of 1 million hits: ${ms(ofTenth)}; ten times the hits take ${ratio(year, ofTenth)}
-365 days with no filter: ${ms(plain)}, ${ratio(plain, year)} the filtered time`);
+365 days with no filter: ${ms(plain)}, ${ratio(plain, year)} the filtered time; the first time: ${ms(firstPlain)}`);
   await dashboards(server, rounds);
   const [wide, theirWide] = await race(YEAR, ["device", "is", ["desktop"]]);
   console.log(`365 days for the 60% on desktops: ${ms(wide)}; ClickHouse ${ms(theirWide)}; ${ratio(wide, theirWide)}`);

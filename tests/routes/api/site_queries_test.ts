@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { keys } from "../../../lib/kv/keys.ts";
 import { addDays, HOUR, MINUTE } from "../../../lib/util/calendar.ts";
-import { openApp, testClock } from "../../support/app.ts";
+import { NOON, openApp, testClock } from "../../support/app.ts";
 import { seeded } from "../../support/detail.ts";
 import { doc } from "../../support/docs.ts";
 import { scratch } from "../../support/process.ts";
@@ -65,6 +65,26 @@ test("hits that were really sent give the model's answers from the journal, chun
       }
     }
   }
+});
+
+test("a closed day that is asked about again is not read again, until it changes", async () => {
+  await using app = await openApp({ AUTH: "off" });
+  const site = await app.createSite(), { metrics } = app.service;
+  async function visitsAndReads() {
+    const before = metrics.kvReads, { totals } = await ask(app, site, { endDate: "2026-12-15" });
+    return [totals.visits, metrics.kvReads - before];
+  }
+  async function countAndClose(visitor) {
+    app.clock.set(NOON);
+    await app.hit(site, { pageView: "/" }, { from: addressOf(visitor) });
+    app.clock.advance(24 * HOUR);
+    await app.job("sweep");
+  }
+  await countAndClose(1);
+  const [visits, reads] = await visitsAndReads();
+  assert.deepEqual([visits, await visitsAndReads()], [1, [1, reads - 1]]);
+  await countAndClose(2);
+  assert.equal((await visitsAndReads())[0], 2);
 });
 
 test("the manual's calls answer its questions", async () => {

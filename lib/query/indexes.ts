@@ -1,0 +1,42 @@
+import { ClosedFile, type StoredIndex } from "../detail/closed_file.ts";
+import type { DetailFile } from "../detail/day_detail.ts";
+
+/** About two years of a busy site. */
+const MAX_BYTES = 10_000_000;
+/** What an entry costs beside its index. */
+const ENTRY_BYTES = 400;
+
+const bytesOf = ({ plain }: StoredIndex): number => ENTRY_BYTES + plain.length;
+
+/**
+ * The indexes of the closed days that were last asked about. A dashboard asks for the same days again and again, and
+ * each would cost a read of the store or the archive. A day that changes gets another `version`, so none is stale.
+ */
+export class Indexes {
+  /** The one that has gone longest unused is first. */
+  readonly #kept = new Map<string, StoredIndex>();
+  #bytes = 0;
+
+  async open(file: DetailFile): Promise<ClosedFile> {
+    const { version } = file;
+    if (version === undefined) return await ClosedFile.open(file);
+    const kept = this.#kept.get(version), closed = kept ? new ClosedFile(file, kept) : await ClosedFile.open(file);
+    // A copy, since the bytes that were read may be part of a much larger buffer.
+    const index = kept ?? { ...closed.index, plain: closed.index.plain.slice() };
+    this.#forget(version);
+    this.#kept.set(version, index);
+    this.#bytes += bytesOf(index);
+    if (this.#bytes <= MAX_BYTES) return closed;
+    for (const oldest of this.#kept.keys()) {
+      this.#forget(oldest);
+      if (this.#bytes <= MAX_BYTES) break;
+    }
+    return closed;
+  }
+
+  #forget(version: string): void {
+    const kept = this.#kept.get(version);
+    if (kept) this.#bytes -= bytesOf(kept);
+    this.#kept.delete(version);
+  }
+}
