@@ -196,10 +196,9 @@ export class Counter {
       else if (head) rows.addHead(unpackHead(head));
     }
     this.#keepBudget();
-    if (this.#mustScan || isCut || toScan.length > 0) {
-      const sections = this.#scan.sections(toScan.map(({ category }) => category));
-      return this.#addBlock(await file.block(entry, sections), toScan, count);
-    }
+    const read = (): Promise<Block> => file.block(entry, this.#scan.sections(toScan.map(({ category }) => category)));
+    if (!this.#scan.fitsSummary || isCut || toScan.length > 0) return this.#addBlock(await read(), toScan, count);
+    if (this.#mustScan) await this.#scan.countConversions(await read());
     addRow(count.totals, 0, totals);
     if (!count.hours) return;
     const added = new Ints(hours);

@@ -39,8 +39,8 @@ export interface DayNeeds {
   detail: "none" | "index" | "hits";
 }
 
-/** The store may be 100 ms away. */
-const AHEAD = { days: 24, bytes: 6_000_000 };
+/** Days that are held long cost the garbage collector more, so more are read ahead only from a store that is far. */
+const AHEAD = { days: 8, daysIfSlow: 32, slowMs: 20, bytes: 6_000_000 };
 /** The most that opening a day holds: an object of the archive. */
 const MAX_HELD_BYTES = 2_000_000;
 /** Most days' files are shorter. */
@@ -50,9 +50,8 @@ export const MAX_TRIES = 4;
 const indexesOf = new WeakMap<DayHistory, Indexes>();
 
 function openFile(history: DayHistory, file: DetailFile, { detail }: DayNeeds): Promise<ClosedFile> {
-  if (detail === "hits" && file.size <= WHOLE_FILE_BYTES) return ClosedFile.open(file, file.size);
   if (!indexesOf.has(history)) indexesOf.set(history, new Indexes());
-  return indexesOf.get(history)!.open(file);
+  return indexesOf.get(history)!.open(file, { readsAll: detail === "hits" && file.size <= WHOLE_FILE_BYTES });
 }
 
 async function openDay(
@@ -103,7 +102,7 @@ export async function* readDays(
   needs: DayNeeds,
 ): AsyncGenerator<OpenedDay> {
   const ahead: { opening: Promise<OpenedDay[]>; bytes: number }[] = [];
-  let held = 0;
+  let held = 0, depth = AHEAD.days;
   for await (const day of listDays(history, subject, range, needs)) {
     const opening = openDay(history, subject, day, needs);
     // Its failure is thrown when its turn comes, if that does.
@@ -112,11 +111,13 @@ export async function* readDays(
     ahead.push({ opening, bytes });
     held += bytes;
     // Sums are large and already here, so they are not held.
-    const keep = day.breakdowns.size > 0 ? 0 : AHEAD.days;
+    const keep = day.breakdowns.size > 0 ? 0 : depth;
     while (ahead.length > keep || held > AHEAD.bytes) {
       const next = ahead.shift()!;
       held -= next.bytes;
-      yield* await next.opening;
+      const began = performance.now(), opened = await next.opening;
+      if (performance.now() - began > AHEAD.slowMs) depth = Math.min(2 * depth, AHEAD.daysIfSlow);
+      yield* opened;
     }
   }
   for (const { opening } of ahead) yield* await opening;

@@ -17,10 +17,13 @@ export class Indexes {
   readonly #kept = new Map<string, StoredIndex>();
   #bytes = 0;
 
-  async open(file: DetailFile): Promise<ClosedFile> {
-    const { version } = file;
-    if (version === undefined) return await ClosedFile.open(file);
-    const kept = this.#kept.get(version), closed = kept ? new ClosedFile(file, kept) : await ClosedFile.open(file);
+  /** With `readsAll`, the file's blocks need no further read. */
+  async open(file: DetailFile, { readsAll }: { readsAll: boolean }): Promise<ClosedFile> {
+    const { version, size } = file, kept = version === undefined ? undefined : this.#kept.get(version);
+    const closed = kept
+      ? new ClosedFile(file, kept, readsAll ? await file.read(0, size) : undefined)
+      : await ClosedFile.open(file, readsAll ? size : undefined);
+    if (version === undefined) return closed;
     // A copy, since the bytes that were read may be part of a much larger buffer.
     const index = kept ?? { ...closed.index, plain: closed.index.plain.slice() };
     this.#forget(version);

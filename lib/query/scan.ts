@@ -53,15 +53,26 @@ export class Scan {
     const masks = await this.#narrow(block, inTime, this.#filters);
     const amounts = this.#sum === undefined ? undefined : amountsOf(block, this.#sum);
     const selection = select(block, masks, amounts);
-    if (!withConversions || selection.visits.length === 0) return selection;
+    if (withConversions && selection.visits.length > 0) await this.#convert(block, { masks, amounts, selection });
+    return selection;
+  }
+
+  /** For a query that `fitsSummary`, which needs no more of a block than its goals and funnels. */
+  countConversions(block: Block): Promise<void> {
+    return this.#convert(block, { masks: {} });
+  }
+
+  async #convert(
+    block: Block,
+    { masks, amounts, selection }: { masks: Masks; amounts?: Float64Array; selection?: Selection },
+  ): Promise<void> {
     for (const [index, goal] of this.#goals.entries()) {
       addRow(this.goalFigures, index * ROW, totalsOf(select(block, await this.#narrow(block, masks, goal), amounts)));
     }
     for (const [index, steps] of this.#funnels.entries()) {
       await pace(this.#signal);
-      countFunnel(selection, steps, this.reached[index]!);
+      countFunnel(selection ??= select(block, masks), steps, this.reached[index]!);
     }
-    return selection;
   }
 
   async #narrow(block: Block, masks: Masks, tests: readonly Test[]): Promise<Masks> {

@@ -156,7 +156,10 @@ test("with no filter, a closed day is answered from its end alone, as its hits w
   const query = { ...ONE_DAY, interval: "hour", breakdowns };
   const answer = await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, query);
   assert.ok(bytes < size / 3, `${bytes} of ${size} bytes were read`);
-  assert.deepEqual(answer, await runQuery(historyOf([{ date: DATE, hits, detail: openDetail(hits) }]), SITE, query));
+  const ofHits = (query) => runQuery(historyOf([{ date: DATE, hits, detail: openDetail(hits) }]), SITE, query);
+  assert.deepEqual(answer, await ofHits(query));
+  const signup = ["event", "is", ["signup"]], withGoals = { ...query, goals: [[signup]], funnels: [[signup, signup]] };
+  assert.deepEqual(await runQuery(historyOf([{ date: DATE, hits, detail }]), SITE, withGoals), await ofHits(withGoals));
 });
 
 test("a page that is never among a day's first is found when it leads the range", async () => {
