@@ -2,11 +2,12 @@ import { readFile } from "node:fs/promises";
 import { lazy } from "./util/lazy.ts";
 
 /** A file that `deno task build` makes from the browser code. */
-export function builtFile(name: string): () => Promise<string> {
+function builtFile(name: string): () => Promise<string> {
   return lazy(() => readFile(new URL(`./browser/built/${name}`, import.meta.url), "utf8"));
 }
 
 const snippetCode = builtFile("snippet.js");
+export const trackerCode: () => Promise<string> = builtFile("tracker.js");
 
 // In all of these, `base` is an origin with nothing in it that HTML or a script would have to escape.
 
@@ -27,10 +28,16 @@ const sitePixelUrl = (base: string, id: string): string => `${base}/api/v1/pixel
 /**
  * A site's tag, and a pixel for where that cannot run. A hidden lazy image loads only with scripts off, or
  * where a policy such as a gateway's `default-src 'self'` keeps it from being hidden.
+ * With `isOnIpfs` the tag asks the page's server for its release, which would cost any other site a request a view.
  */
-export function siteEmbedHtml(base: string, { id, pageParams }: { id: string; pageParams: readonly string[] }): string {
+export function siteEmbedHtml(
+  base: string,
+  { id, pageParams }: { id: string; pageParams: readonly string[] },
+  { isOnIpfs = false } = {},
+): string {
   const params = pageParams.length > 0 ? ` params="${attribute(pageParams.join(","))}"` : "";
-  return `<script async src="${base}/api/v1/script.js" siteId="${attribute(id)}"${params} auto></script>\n` +
+  const attributes = `siteId="${attribute(id)}"${params}${isOnIpfs ? " ipfs" : ""} auto`;
+  return `<script async src="${base}/api/v1/script.js" ${attributes}></script>\n` +
     `<img src="${sitePixelUrl(base, id)}" ${PIXEL} loading="lazy" style="display:none!important">`;
 }
 

@@ -8,7 +8,7 @@ export function placeOfPage(): Place {
   const inHost = /^(\w{32,})\.ipfs\.|^(.+(?=\.ipns\.)|.+\.eth(?=\.(limo|link|sucks)$))/.exec(location.hostname);
   // An ordinary site may have a page such as /ipns/intro or /ipns/intro.html.
   const [prefix = "", cid = "", name = ""] = inHost ||
-    /^\/(?:ipfs|gateway)\/(\w{32,})|^\/ipns\/(\w{32,}|[^/]+\.(?!html)[^/]+)/.exec(location.pathname) || [];
+    /^\/(?:ipfs|gateway)\/(\w{32,})|^\/ipns\/(\w{32,}|[^/]+\.(?!htm|php)[^/]+)/.exec(location.pathname) || [];
   return { at: location.origin + (inHost ? "" : prefix), cid, name };
 }
 

@@ -25,7 +25,8 @@ function decodeRun(run: string): string {
 }
 
 function tidy(path: string): string {
-  const readable = path.replace(/(%[\da-f]{2})+/gi, decodeRun).normalize();
+  // A Java server puts the reader's session there until it knows that cookies work.
+  const readable = path.replace(/;jsessionid=[^/]*/i, "").replace(/(%[\da-f]{2})+/gi, decodeRun).normalize();
   const resolved = readable.startsWith("/") ? posix.normalize(readable) : readable;
   return resolved.replace(/\/index\.html?$/i, "").replace(/(?<!\/)\/+$/, "");
 }

@@ -39,6 +39,9 @@ function hostOfApp(id: string): string {
   return /\.(com|org|net)$/.test(id) && !/^(com|org|net)\./.test(id) || !publisherOf(backwards) ? id : backwards;
 }
 
+/** Google's sign-in ends on its host in the reader's country. */
+const isDetour = (host: string): boolean => matchesAny(host, DETOURS) || host.startsWith("accounts.google.");
+
 /** Undefined for what brought nobody: nonsense, an IP address, an intranet name, a sign-in or payment host. */
 export const parseReferrer: (text: string) => Referrer | undefined = memo((text) => {
   const url = URL.parse(text.slice(0, MAX_LENGTH));
@@ -46,7 +49,7 @@ export const parseReferrer: (text: string) => Referrer | undefined = memo((text)
   const app = url.protocol === "android-app:" ? pageHost(url) : undefined;
   const host = app ? hostOfApp(app) : pageHost(url);
   const publisher = publisherOf(host);
-  if (!publisher || matchesAny(host, DETOURS)) return undefined;
+  if (!publisher || isDetour(host)) return undefined;
   const { cid, name } = placeOfUrl(url);
   const known = sourceOfApp(app ?? "") ?? publisher.known;
   return { ...publisher, known, host, cid, name, isSpam: !known && isSpammer(host) };

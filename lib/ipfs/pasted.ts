@@ -8,9 +8,12 @@ import { quote, splitList } from "../util/text.ts";
 /** No word is as long or begins so: it was meant as a CID or a key. */
 const MEANT_AS_ID = /[a-z\d]{32}|\b(Qm|baf[ky]|k51)[a-z\d]{4}/i;
 
+/** Besides those of any list. A `+` in a link is none. */
+const SEPARATOR = /\||(?<=[a-z\d]{32})[+&](?=[a-z\d]{32})/gi;
+
 /** A link that a mail or a search engine has wrapped in its own is percent-encoded, perhaps twice. */
 const decoded = (text: string): string =>
-  text.replace(/%(?:25)*([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
+  text.replace(/%(?:25)*([2-7][\da-f]|0[9ad])/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16)));
 
 function urlOf(item: string): URL | null {
   const bare = item.replace(/^[^\p{L}\d/]+|(?<![^\p{L}\d])[^\p{L}\d]+$/gu, "");
@@ -38,7 +41,9 @@ function domainIn(item: string): string | undefined {
   if (!url?.hostname.includes(".") || url.username || /[a-z\d]{32}|\.ip[fn]s\..*\./.test(url.hostname)) {
     return undefined;
   }
-  return /^\/(ip[fn]s|gateway)\//.test(url.pathname) ? undefined : canonicalName(url.hostname);
+  if (/^\/(ip[fn]s|gateway)\//.test(url.pathname)) return undefined;
+  // A link to a name's own page here.
+  return canonicalName(/^\/name\/([^/]+\.[^/]+)\/?$/.exec(url.pathname)?.[1] ?? "") ?? canonicalName(url.hostname);
 }
 
 function notWhole(text: string): Problem {
@@ -59,7 +64,7 @@ function together(found: Content[]): Pasted {
 
 export function readPasted(pasted: string): Pasted {
   const text = decoded(pasted.replace(/\p{Cf}/gu, "")).trim();
-  const items = splitList(text.replaceAll("|", " "));
+  const items = splitList(text.replace(SEPARATOR, " "));
   if (items.length === 0) throw new Problem(400, "Paste a CID, a name or a link.");
   const all = items.map(contentIn);
   const found = all.filter((content) => content !== undefined);

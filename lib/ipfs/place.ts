@@ -34,7 +34,7 @@ export const placeOfHost: (host: string) => Place = memo((host) => {
 /** Parts `/ipfs/{cid}`, `/gateway/{cid}` or `/ipns/{name}` from the rest of a path. */
 export function splitGatewayPath(path: string): Content & { path: string } {
   // An ordinary site may have a page such as /ipns/first-steps or /ipns/intro.html.
-  const match = /^\/(ipfs|gateway|ipns)\/(\w+|[^/]+\.(?!html)[^/.]+)(?=\/|$)/.exec(path);
+  const match = /^\/(ipfs|gateway|ipns)\/(\w+|[^/]+\.(?!html?\b|php|aspx?\b|pdf)[^/.]+)(?=\/|$)/.exec(path);
   if (!match) return { path };
   const content = contentOf(match[1], match[2]);
   return isOnIpfs(content) ? { ...content, path: path.slice(match[0].length) || "/" } : { path };

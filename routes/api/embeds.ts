@@ -1,11 +1,9 @@
 import * as v from "valibot";
-import { builtFile, snippetHtml } from "../../lib/embeds.ts";
+import { snippetHtml, trackerCode } from "../../lib/embeds.ts";
 import { baseUrl } from "../http/call.ts";
 import { respond } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
 import { choice } from "../schemas.ts";
-
-const tracker = builtFile("tracker.js");
 
 export const snippetRoute: Route = route({
   method: "GET",
@@ -33,6 +31,6 @@ export const trackerRoute: Route = route({
   },
   async handle(): Promise<Response> {
     const headers = { "cache-control": "public, max-age=3600", "cross-origin-resource-policy": "cross-origin" };
-    return respond(await tracker(), "text/javascript; charset=utf-8", { headers });
+    return respond(await trackerCode(), "text/javascript; charset=utf-8", { headers });
   },
 });

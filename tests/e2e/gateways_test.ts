@@ -87,7 +87,7 @@ for (const [engine, launch] of ENGINES) {
 
     await t.step("with ipfs, a site's tag counts on any DNSLink domain, with its release", async () => {
       const id = await server.createSite({ url: "https://example.net" });
-      const cid = await release(`<script async src="${server.url}/api/v1/script.js" siteId="${id}" ipfs></script>`);
+      const cid = await release(siteEmbedHtml(server.url, { id, pageParams: [] }, { isOnIpfs: true }));
       await (await browser.open()).goto(url("docs.example.org"));
       await settles(async () => rows(await server.siteReport(id), "cid"), [[cid, 1]]);
     });

@@ -9,6 +9,7 @@ export const OWN_SOURCES = {
     Telegram: "t.me telegram.org",
     WhatsApp: "whatsapp.com wa.me com.whatsapp",
     Slack: "slack.com com.slack",
+    Teams: "teams.microsoft.com statics.teams.cdn.office.net",
     Lobsters: "lobste.rs",
     Farcaster: "farcaster.xyz warpcast.com",
     Twitter: "com.twitter.android",
@@ -19,6 +20,7 @@ export const OWN_SOURCES = {
     Outlook: "outlook.live.com outlook.office.com outlook.office365.com com.microsoft.office.outlook",
     "Yahoo! Mail": "mail.yahoo.com mail.yahoo.{}",
     "Proton Mail": "mail.proton.me",
+    "Mail.ru Mail": "e.mail.ru",
     Fastmail: "app.fastmail.com",
     "Yandex Mail": "mail.yandex.com mail.yandex.{}",
   },
@@ -42,7 +44,6 @@ export const AUTHOR_PLATFORMS: ReadonlySet<string> = new Set([
 
 /** A reader goes to these to sign in or to pay, and comes back. They are written as in `ALLOWED_GATEWAYS`. */
 export const DETOURS: readonly string[] = [
-  "accounts.google.com",
   "accounts.youtube.com",
   "pay.google.com",
   "appleid.apple.com",

@@ -1,20 +1,19 @@
 // What to paste, and where its views then count.
 import type { JSX } from "preact";
 import { siteEmbedHtml } from "../../../lib/embeds.ts";
-import { ownHosts } from "../../../lib/net/hosts.ts";
+import { type HostRule, ownHosts } from "../../../lib/net/hosts.ts";
 import type { Settings } from "../../../lib/settings/settings.ts";
 import type { Site } from "../../../lib/sites/site.ts";
 import { Copyable } from "./controls.tsx";
 
 export type Gateways = Pick<Settings, "anyGateway" | "allowedGateways">;
 
-const list = new Intl.ListFormat("en");
+const hostList = (rules: readonly HostRule[]): string =>
+  new Intl.ListFormat("en").format(rules.map((rule) => rule.replace(/^\./, "*.")));
 
 function gatewaysText({ anyGateway, allowedGateways }: Gateways): string {
   if (anyGateway || allowedGateways.includes("*")) return "every IPFS gateway";
-  return `the gateways that this service allows: ${
-    list.format(allowedGateways.map((rule) => rule.replace(/^\./, "*.")))
-  }`;
+  return `the gateways that this service allows: ${hostList(allowedGateways)}`;
 }
 
 /** Where the snippet counts. */
@@ -30,15 +29,20 @@ export function WhereViewsCount({ gateways }: { gateways: Gateways }): JSX.Eleme
 
 /** A site's embed to copy, and where it counts. */
 export function SiteEmbed({ base, site, gateways }: { base: string; site: Site; gateways: Gateways }): JSX.Element {
-  const own = ownHosts(site).map((rule) => rule.replace(/^\./, "*."));
+  const own = ownHosts(site);
   const isAnywhere = own.length === 0 || own.includes("*");
   return (
     <>
       <p>
         Paste this right after <code>{"<body>"}</code> on every page. Views count on{" "}
-        {isAnywhere ? "every host" : `${list.format(own)}, and on ${gatewaysText(gateways)}`}.
+        {isAnywhere ? "every host" : `${hostList(own)}, and on ${gatewaysText(gateways)}`}.
       </p>
       <Copyable label="the tag" text={siteEmbedHtml(base, site)} />
+      <details>
+        <summary>For a site that IPFS serves at its own domain</summary>
+        <p>This one also tells which release each view there was of.</p>
+        <Copyable label="the embed for DNSLink" text={siteEmbedHtml(base, site, { isOnIpfs: true })} />
+      </details>
     </>
   );
 }

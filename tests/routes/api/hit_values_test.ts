@@ -25,6 +25,8 @@ test("a page is one row in every spelling that a server treats alike", async () 
       ["/@ada,1+1", "/%40ada%2c1%2B1", "/@ada,1+1"],
       ["/café/%FF", "/caf%C3%A9/%ff", "/cafe\u0301/%FF"],
       ["/ipns/first-steps", "/ipns/first-steps/"],
+      ["/ipns/guide.php", "/ipns/guide.php"],
+      ["/cart", "/cart;jsessionid=1A530637289A", "/cart/;JSESSIONID=2B?a=1"],
       ["/A", "/A"],
     ]
   ) for (const pageView of spellings) assert.deepEqual(await valuesOf(app, { pageView }, ["pageView"]), [page]);

@@ -38,6 +38,7 @@ test("a referrer is a domain, a source as a person would call it, and a channel"
       ["https://alice.substack.com/p/a", "substack.com", "alice.substack.com", "Referral"],
       ["https://xn--mnchen-3ya.de/", "münchen.de", "münchen.de", "Referral"],
       ["https://accounts.google.com/", NONE, NONE, "Direct"],
+      ["https://accounts.google.co.uk/", NONE, NONE, "Direct"],
       ["https://checkout.stripe.com/", NONE, NONE, "Direct"],
       ["https://blog.example.org/", NONE, NONE, "Direct"],
       ["http://192.168.1.4/wiki", NONE, NONE, "Direct"],

@@ -27,6 +27,8 @@ test("the lookup takes names and their links, and goes by what a gateway would s
         "<Zine.eth.link>",
         `ipfs.io/ipns/zine.eth/ipfs/${QM}`,
       ],
+      ["/name/zine.eth", "https://stats.example.org/name/zine.eth?days=7"],
+      [`/cid/${BAFY},${cidOf(1)}`, ...["+", "&", "%0D%0A", "|"].map((between) => QM + between + cidOf(1))],
       ["/name/qmunity.org", "qmunity.org"],
       ["/name/docs.ipfs.tech", "https://docs.ipfs.tech/"],
       ["/name/docs.example.org", "docs.example.org", "https://docs.example.org/a?b", "docs-example-org.ipns.dweb.link"],
