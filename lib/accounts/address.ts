@@ -8,7 +8,7 @@ import { moveSubscriptions } from "../sites/subscriptions.ts";
 import type { Clock } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
 import { issueLink, type Link, readLink } from "./links.ts";
-import { IGNORE, type MailedLinkParts } from "./mailed_links.ts";
+import { IF_UNASKED, type MailedLinkParts } from "./mailed_links.ts";
 import { type Attempt, requirePassword } from "./sign_in.ts";
 
 /** Gives an account an address that has been vouched for. Its snapshots follow. `check` adds to the commit. */
@@ -44,7 +44,7 @@ export async function requestAddress(
     lead: "Open this link within a day to use this address for your account.",
     action: "Confirm the address",
     url: mailer.publicUrl + path,
-    footer: IGNORE,
+    footer: IF_UNASKED,
   }).catch(release);
 }
 

@@ -2,8 +2,8 @@
 import { BUILT_IN_PREFIX, isUserId, noSuchUser, type User, type Users } from "../auth/users.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
-import { parseEmail } from "../util/email.ts";
 import { EVERYONE, type Role } from "../sites/site.ts";
+import { parseEmail } from "../util/email.ts";
 import { Problem } from "../util/problem.ts";
 import { compareText, quote } from "../util/text.ts";
 
@@ -12,7 +12,7 @@ export interface DirectoryParts {
   users: Users;
 }
 
-export interface Listed {
+export interface ListedUser {
   id: string;
   /** An account's address, or else the id. */
   label: string;
@@ -24,9 +24,9 @@ export interface Listed {
 }
 
 /** Every account, and each user with a JWT who has a role or an API key, or is disabled. */
-export async function listUsers({ db, users }: DirectoryParts): Promise<Listed[]> {
-  const listed = new Map<string, Listed>();
-  const entryOf = (id: string, account?: User): Listed => {
+export async function listUsers({ db, users }: DirectoryParts): Promise<ListedUser[]> {
+  const listed = new Map<string, ListedUser>();
+  const entryOf = (id: string, account?: User): ListedUser => {
     const entry = listed.get(id) ?? { id, label: account?.email ?? id, account, isDisabled: false, roles: [] };
     listed.set(id, entry);
     return entry;
@@ -44,7 +44,7 @@ export async function listUsers({ db, users }: DirectoryParts): Promise<Listed[]
 }
 
 /** The user whom the operator means by an address or an id. */
-export async function findUser(parts: DirectoryParts, text: string): Promise<Listed> {
+export async function findUser(parts: DirectoryParts, text: string): Promise<ListedUser> {
   const all = await listUsers(parts);
   const found = all.find(({ id }) => id === text.trim()) ?? all.find(({ label }) => label === parseEmail(text));
   if (!found) throw new Problem(400, `No user has the address or id ${quote(text)}.`);
@@ -52,7 +52,7 @@ export async function findUser(parts: DirectoryParts, text: string): Promise<Lis
 }
 
 /** What sets a user apart, in words. */
-export function traitsOf({ account, isDisabled }: Listed): string[] {
+export function traitsOf({ account, isDisabled }: ListedUser): string[] {
   return [
     isDisabled && "disabled",
     account?.operator && "operator",

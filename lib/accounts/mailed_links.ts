@@ -24,7 +24,7 @@ interface Asked {
   network: string;
 }
 
-export const IGNORE = "If you did not ask for this, ignore this mail and nothing changes.";
+export const IF_UNASKED = "If you did not ask for this, ignore this mail and nothing changes.";
 
 async function send(parts: MailedLinkParts, { purpose, email }: Asked): Promise<void> {
   const mailer = requireMailer(parts.mailer);
@@ -37,7 +37,7 @@ async function send(parts: MailedLinkParts, { purpose, email }: Asked): Promise<
       lead: "Your account has no password. It signs in through single sign-on.",
       action: "Sign in",
       url: `${mailer.publicUrl}/sign-in`,
-      footer: IGNORE,
+      footer: IF_UNASKED,
     });
   }
   const url = mailer.publicUrl + await issueLink(parts, { purpose: user ? "reset" : "verify", email });
@@ -54,7 +54,7 @@ async function send(parts: MailedLinkParts, { purpose, email }: Asked): Promise<
       }Open this link within an hour to choose a new password.`,
       action: "Choose a new password",
     };
-  await mailer.sendNotice(email, { ...notice, url, footer: IGNORE });
+  await mailer.sendNotice(email, { ...notice, url, footer: IF_UNASKED });
 }
 
 /** Mails a link that verifies an address or resets its password. No answer tells whether the account exists. */

@@ -3,7 +3,8 @@ import { newRecoveryCodes, spendCode } from "../auth/totp.ts";
 import type { User } from "../auth/users.ts";
 import { type Clock, DAY, MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
-import { type Attempt, changeCredentials, requirePassword, type SignInParts } from "./sign_in.ts";
+import { changeCredentials } from "./credentials.ts";
+import { type Attempt, requirePassword, type SignInParts } from "./sign_in.ts";
 
 interface Parts extends SignInParts {
   clock: Clock;

@@ -1,9 +1,8 @@
-import { hashPassword, verifyPassword } from "../auth/passwords.ts";
+import { verifyPassword } from "../auth/passwords.ts";
 import type { Quota, Throttle, Use } from "../auth/throttle.ts";
 import type { User, Users } from "../auth/users.ts";
 import { MINUTE } from "../util/calendar.ts";
 import { Problem } from "../util/problem.ts";
-import { type LinkParts, readLink, useLink } from "./links.ts";
 
 export interface SignInParts {
   users: Users;
@@ -39,12 +38,12 @@ async function isRight(
   const uses: Use[] = [[BY_PAIR, `${network} ${target}`], [BY_NETWORK, network], [BY_ACCOUNT, target]];
   // They are taken before the check, so that tries which come together cannot all get through.
   const giveBack = await throttle.take(...uses);
-  const isRight = await verifyPassword(password, user?.password).catch(async (error: unknown) => {
+  const matches = await verifyPassword(password, user?.password).catch(async (error: unknown) => {
     await giveBack();
     throw error;
   });
-  if (isRight) await giveBack();
-  return isRight;
+  if (matches) await giveBack();
+  return matches;
 }
 
 export async function signIn(parts: SignInParts, email: string, attempt: Attempt): Promise<User> {
@@ -62,30 +61,6 @@ export async function requirePassword(parts: SignInParts, user: User, attempt: A
   }
 }
 
-/** Saves a change to how `user` signs in, and ends all of the account's sessions. */
-export function changeCredentials(users: Users, user: User, change: Partial<User>): Promise<User> {
-  return users.update(user.id, ({ generation }) => {
-    if (generation !== user.generation) {
-      throw new Problem(409, "The account has just been changed from somewhere else.");
-    }
-    return { ...change, generation: generation + 1 };
-  });
-}
-
-/** Keeps the account's API keys. */
-export async function changePassword(
-  parts: SignInParts,
-  user: User,
-  attempt: Attempt & { newPassword: string },
-): Promise<User> {
-  await requirePassword(parts, user, attempt);
-  return await changeCredentials(parts.users, user, { password: await hashPassword(attempt.newPassword) });
-}
-
-/** Creates or resets the account of a link. Its holder can then sign in, however many tries their network had used. */
-export async function choosePassword(parts: SignInParts & LinkParts, token: string, attempt: Attempt): Promise<User> {
-  await readLink(parts, token);
-  const user = await useLink(parts, token, { password: await hashPassword(attempt.password) });
-  if (user.generation > 1) await parts.throttle.clear([BY_NETWORK, attempt.network]);
-  return user;
+export function forgiveNetwork({ throttle }: SignInParts, { network }: Attempt): Promise<void> {
+  return throttle.clear([BY_NETWORK, network]);
 }

@@ -12,7 +12,7 @@ import { SESSION_AGE } from "./sessions.ts";
 /** An instance that dies while it acts holds the form for this long. */
 const CLAIM_AGE = 2 * MINUTE;
 /** An answer may show a secret, so it is given again only for a short while. */
-export const ANSWER_AGE = 10 * MINUTE;
+const ANSWER_AGE = 10 * MINUTE;
 /** How long a copy waits for the first one's answer. A mail server may take most of it. */
 const PATIENCE = 50_000;
 const POLL_INTERVAL = 50;

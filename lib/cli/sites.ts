@@ -1,9 +1,9 @@
 import { findUser } from "../accounts/directory.ts";
-import { bytesLabel, listSites, sizeOf } from "../operator/sites.ts";
+import { listSites, sizeOf } from "../operator/sites.ts";
 import { reassignSite } from "../sites/changes.ts";
 import { deleteSite } from "../sites/removal.ts";
 import { EVERYONE } from "../sites/site.ts";
-import { quote } from "../util/text.ts";
+import { formatSize, quote } from "../util/text.ts";
 import { type Command, printTable, requireSite } from "./command.ts";
 
 export const sites: Command = {
@@ -16,7 +16,7 @@ export const sites: Command = {
     const rows = [];
     for (const { site, owner = "-", views } of await listSites(parts)) {
       const { days, detailBytes } = await sizeOf(parts, site);
-      rows.push([site.id, owner, site.members.length, views, days, bytesLabel(detailBytes), site.name]);
+      rows.push([site.id, owner, site.members.length, views, days, formatSize(detailBytes), site.name]);
     }
     printTable(["id", "owner", "members", "views", "days", "detail", "name"], rows);
   },

@@ -3,7 +3,7 @@ import { Problem } from "../util/problem.ts";
 import { cleanText, quote } from "../util/text.ts";
 
 /** They are keys beside the categories in a day's stats. */
-const RESERVED = ["totalPageViews", "uniqueVisitors"];
+const TOTAL_NAMES = ["totalPageViews", "uniqueVisitors"];
 
 const isScalar = (value: unknown): boolean => value !== null && typeof value !== "object";
 
@@ -26,7 +26,7 @@ export function fieldsOf(body: object): Map<string, string> {
     // A comma separates the names in `categories`, so a name with one could never be asked for.
     const name = cleanText(sent.replaceAll(",", " "), MAX_CATEGORY_LENGTH);
     if (name === "") throw new Problem(400, "A category needs a name.");
-    if (RESERVED.includes(name)) throw new Problem(400, `${name} cannot be the name of a category.`);
+    if (TOTAL_NAMES.includes(name)) throw new Problem(400, `${name} cannot be the name of a category.`);
     // As in a ping, a referrer that makes no sense does not cost the view.
     if (value === null || name === "referrer" && typeof value !== "string") continue;
     const isList = Array.isArray(value) && value.every(isScalar) && !isBuiltIn(name);

@@ -4,7 +4,6 @@ import { ownerOf, type Site } from "../sites/site.ts";
 import type { Sites } from "../sites/sites.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
-import { formatCount } from "../util/text.ts";
 
 interface Parts {
   sites: Sites;
@@ -53,9 +52,4 @@ export async function sizeOf({ store }: Parts, site: Site): Promise<Size> {
     if (detail?.file[1]) size.detailBytes += detail.size;
   }
   return size;
-}
-
-/** `812 kB`, `41 MB` */
-export function bytesLabel(bytes: number): string {
-  return bytes < 1e7 ? `${formatCount(Math.ceil(bytes / 1e3))} kB` : `${formatCount(Math.round(bytes / 1e6))} MB`;
 }

@@ -1,5 +1,6 @@
 // What a user can do to a site. Each checks the user's role again in its commit, since roles race.
 import { BUILT_IN_PREFIX, isUserId, type User } from "../auth/users.ts";
+import { type HostRule, matchesAny, ownHosts } from "../net/hosts.ts";
 import type { Settings } from "../settings/settings.ts";
 import { Problem } from "../util/problem.ts";
 import { type Change, requireRole } from "./access.ts";
@@ -8,6 +9,7 @@ import { membersOf, withoutMember } from "./members.ts";
 import {
   EVERYONE,
   includesRole,
+  MAX_ORIGINS,
   type MemberRole,
   roleOf,
   type Site,
@@ -47,6 +49,18 @@ export function changeOptions(
   return parts.sites.update(siteId, async (site) => {
     requireRole(site, by, "admin");
     return { ...await withTimeZone(parts, site, options.timeZone ?? site.timeZone), ...options };
+  });
+}
+
+/** Adds one host to a site's `origins`, whatever else has changed meanwhile. Allowing it twice changes nothing. */
+export function allowHost({ sites }: Parts, { siteId, by }: Change, host: HostRule): Promise<Site> {
+  return sites.update(siteId, (stored) => {
+    const site = requireRole(stored, by, "admin");
+    if (matchesAny(host, ownHosts(site))) return site;
+    if (site.origins.length >= MAX_ORIGINS) {
+      throw new Problem(409, `The site has its ${MAX_ORIGINS} other hosts. Remove one in its settings first.`);
+    }
+    return { ...site, origins: [...site.origins, host] };
   });
 }
 

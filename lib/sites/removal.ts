@@ -23,7 +23,7 @@ export function eraseData({ store, archive }: RemovalParts, subject: Subject): P
 }
 
 /** Before a deletion, its name has to be typed. */
-export function requireName(site: Site, typed: string): Site {
+export function requireTypedName(site: Site, typed: string): Site {
   if (cleanName(typed) === site.name) return site;
   throw new Problem(400, "That is not the site's name, so nothing was deleted.");
 }

@@ -35,6 +35,12 @@ export function formatCount(count: number): string {
   return count.toLocaleString("en-US");
 }
 
+/** `812 kB`, `41 MB` or `1.5 GB`. */
+export function formatSize(bytes: number): string {
+  if (bytes < 1e6) return `${Math.ceil(bytes / 1e3)} kB`;
+  return bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${formatCount(Math.ceil(bytes / 1e8) / 10)} GB`;
+}
+
 /** `1 view`, `1,200 views`. */
 export function countOf(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -7,39 +7,21 @@ import { quote } from "../../lib/util/text.ts";
 import { baseUrl, type Call, param } from "../http/call.ts";
 import { type Route, route } from "../http/route.ts";
 import { attempt, dashboardPage } from "./dashboard/page.tsx";
-import { type FormState, pageRoute, type Show } from "./form.ts";
-import { namePageRoute } from "./names.tsx";
-import { navFor, page, redirect } from "./page.tsx";
+import type { FormState } from "./form.ts";
+import { navFor, redirect } from "./page.tsx";
 import { Copyable, Outcome } from "./views/controls.tsx";
 import type { Frame } from "./views/dashboard/frame.tsx";
 import { CidSwitcher } from "./views/dashboard/switchers.tsx";
 import { WhereViewsCount } from "./views/embeds.tsx";
-import { Home } from "./views/home.tsx";
 import { shortCid } from "./views/labels.ts";
 
-const pathOf = (cids: Iterable<string>): string => `/cid/${[...new Set(cids)].join(",")}`;
-
-const showHome: Show<"guest"> = async (call, { caller }, state) => {
-  const base = baseUrl(call);
-  const [script, scriptWithPixel] = await Promise.all([
-    snippetHtml(base, { pixel: false }),
-    snippetHtml(base, { pixel: true }),
-  ]);
-  return page(
-    <Home base={base} script={script} scriptWithPixel={scriptWithPixel} gateways={call.service.settings} {...state} />,
-    {
-      title: "Page views for IPFS",
-      nav: await navFor(call, caller),
-      problem: state.problem,
-    },
-  );
-};
+export const cidsPath = (cids: Iterable<string>): string => `/cid/${[...new Set(cids)].join(",")}`;
 
 async function frameOf(call: Call, cids: string[], { problem, typed }: FormState): Promise<Frame> {
   const [first = ""] = cids;
   const isOne = cids.length === 1;
   // A link for each with all the other CIDs in it would make a page of half a megabyte.
-  const listed = cids.map((cid) => ({ cid, only: pathOf([cid]), without: `?without=${cid}` }));
+  const listed = cids.map((cid) => ({ cid, only: cidsPath([cid]), without: `?without=${cid}` }));
   return {
     title: isOne ? shortCid(first) : `${cids.length} CIDs together`,
     switcher: !isOne && <CidSwitcher cids={listed} />,
@@ -83,53 +65,32 @@ async function frameOf(call: Call, cids: string[], { problem, typed }: FormState
 }
 
 /** The page of what is pasted, together with the CIDs that are shown already. */
-function lookUp(text: string, shown: string[]): { value?: string; problem?: Problem } {
+export function lookUp(text: string, shown: string[]): { value?: string; problem?: Problem } {
   return attempt(() => {
     const pasted = readPasted(text);
-    if ("cids" in pasted) return pathOf(parseCidList([...shown, ...pasted.cids].join(",")).values());
+    if ("cids" in pasted) return cidsPath(parseCidList([...shown, ...pasted.cids].join(",")).values());
     if (shown.length === 0) return `/name/${pasted.name}`;
     throw new Problem(400, `${quote(pasted.name)} is a name, and has a page of its own. Only CIDs can be added here.`);
   });
 }
 
-export const cidPageRoutes: Route[] = [
-  pageRoute("/", "guest", showHome),
-
-  route({
-    method: "GET",
-    path: "/cid",
-    access: "guest",
-    query: v.object({ q: v.optional(v.string(), ""), with: v.optional(v.string(), "") }),
-    handle(call, { query, caller }): Response | Promise<Response> {
-      const shown = query.with === "" ? [] : [...parseCidList(query.with).values()];
-      const { value: path, problem } = lookUp(query.q, shown);
-      if (path) return redirect(path);
-      // The message belongs beside the field that was typed in.
-      if (shown.length > 0) return redirect(`${pathOf(shown)}?${new URLSearchParams({ q: query.q })}`);
-      return showHome(call, { caller }, { problem, typed: query });
-    },
-  }),
-
-  route({
-    method: "GET",
-    path: "/cid/:cids",
-    access: "guest",
-    query: v.object({ q: v.optional(v.string()), without: v.optional(v.string()) }),
-    async handle(call, { query: { q, without }, caller }): Promise<Response> {
-      const cids = [...new Set(parseCidList(param(call, "cids")).values())];
-      const others = cids.filter((cid) => cid !== without);
-      if (others.length > 0 && others.length < cids.length) {
-        return redirect(pathOf(others) + call.url.search.replace(/without=[^&]*&?/, "").replace(/\?$/, ""));
-      }
-      const problem = q === undefined ? undefined : lookUp(q, cids).problem;
-      const frame = await frameOf(call, cids, { problem, typed: { q } });
-      return await dashboardPage(call, {
-        board: cidSource(call.service, cids),
-        frame,
-        nav: await navFor(call, caller),
-      });
-    },
-  }),
-
-  namePageRoute,
-];
+export const cidPageRoute: Route = route({
+  method: "GET",
+  path: "/cid/:cids",
+  access: "guest",
+  query: v.object({ q: v.optional(v.string()), without: v.optional(v.string()) }),
+  async handle(call, { query: { q, without }, caller }): Promise<Response> {
+    const cids = [...new Set(parseCidList(param(call, "cids")).values())];
+    const others = cids.filter((cid) => cid !== without);
+    if (others.length > 0 && others.length < cids.length) {
+      return redirect(cidsPath(others) + call.url.search.replace(/without=[^&]*&?/, "").replace(/\?$/, ""));
+    }
+    const problem = q === undefined ? undefined : lookUp(q, cids).problem;
+    const frame = await frameOf(call, cids, { problem, typed: { q } });
+    return await dashboardPage(call, {
+      board: cidSource(call.service, cids),
+      frame,
+      nav: await navFor(call, caller),
+    });
+  },
+});

@@ -10,7 +10,7 @@ import { name, siteFields } from "../schemas.ts";
 import { withAllSites } from "./dashboard/all_sites.ts";
 import { formRoute, type FormState, noticeOf, pageRoute, typedZone } from "./form.ts";
 import { navFor, page, redirect } from "./page.tsx";
-import { leaving } from "./site_questions.ts";
+import { leaving } from "./settings/questions.ts";
 import { Profile } from "./views/profile.tsx";
 
 const NOTICES = {

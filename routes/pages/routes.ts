@@ -3,38 +3,44 @@ import { Problem } from "../../lib/util/problem.ts";
 import { dispatcher, type Handler } from "../http/dispatch.ts";
 import { problemResponse } from "../http/respond.ts";
 import type { Route } from "../http/route.ts";
-import { accountRoutes } from "./account.tsx";
-import { accountLinkRoutes } from "./account_links.tsx";
+import { accountRoutes } from "./account/account.tsx";
+import { joinRoutes } from "./account/join.tsx";
+import { accountLinkRoutes } from "./account/links.tsx";
+import { providerRoutes } from "./account/provider.ts";
+import { secondFactorRoutes } from "./account/second_factor.tsx";
+import { signInRoutes } from "./account/sign_in.tsx";
 import { assetRoutes } from "./assets.ts";
-import { cidPageRoutes } from "./cids.tsx";
+import { cidPageRoute } from "./cids.tsx";
 import { goalPageRoutes } from "./goals.tsx";
+import { homeRoutes } from "./home.tsx";
 import { importRoutes } from "./imports.tsx";
-import { joinRoutes } from "./join.tsx";
-import { operatorRoutes } from "./operator.tsx";
-import { operatorSiteRoutes } from "./operator_site.tsx";
-import { operatorUserRoutes } from "./operator_user.tsx";
+import { namePageRoute } from "./names.tsx";
+import { operatorRoutes } from "./operator/overview.tsx";
+import { operatorSiteRoutes } from "./operator/site.tsx";
+import { operatorUserRoutes } from "./operator/user.tsx";
 import { problemPage } from "./problem_page.ts";
 import { profileRoutes } from "./profile.tsx";
-import { providerRoutes } from "./provider.ts";
-import { allowHostRoute } from "./refused_hosts.ts";
-import { secondFactorRoutes } from "./second_factor.tsx";
+import { allowHostRoute } from "./settings/hosts.ts";
+import { siteMemberRoutes } from "./settings/members.ts";
+import { siteSettingsRoutes } from "./settings/page.tsx";
 import { sharedDashboardRoute } from "./shared_dashboard.tsx";
 import { sharePageRoutes } from "./shares.tsx";
-import { signInRoutes } from "./sign_in.tsx";
 import { siteDashboardRoute } from "./site_dashboard.tsx";
-import { siteSettingsRoutes } from "./site_settings.tsx";
 import { subscriptionRoutes } from "./subscriptions.tsx";
 
 /** The links in snapshot mail have to work, also under `HEADLESS`. */
 const MAIL_ROUTES = [...subscriptionRoutes, ...assetRoutes];
 
 export const PAGE_ROUTES: readonly Route[] = [
-  ...cidPageRoutes,
+  ...homeRoutes,
+  cidPageRoute,
+  namePageRoute,
   siteDashboardRoute,
   sharedDashboardRoute,
   ...sharePageRoutes,
   ...goalPageRoutes,
   ...siteSettingsRoutes,
+  ...siteMemberRoutes,
   ...importRoutes,
   allowHostRoute,
   ...profileRoutes,

@@ -1,5 +1,4 @@
 import { Problem } from "../../util/problem.ts";
-import { formatCount } from "../../util/text.ts";
 
 /** The file is at fault, so another try with it would fail too. */
 export class BadFile extends Problem {
@@ -15,6 +14,3 @@ export function placed(place: string, error: unknown): unknown {
 
 /** `name` is that of a file in a zip, or empty. */
 export const placeOf = (name: string, line: number): string => name ? `${name}, line ${line}` : `Line ${line}`;
-
-export const formatSize = (bytes: number): string =>
-  bytes >= 1e9 ? `${formatCount(bytes / 1e9)} GB` : `${formatCount(Math.ceil(bytes / 1e6))} MB`;

@@ -6,7 +6,8 @@ import yauzl from "yauzl";
 import { pace } from "../../util/pace.ts";
 import { type RangeReader, readInPieces } from "../../util/pieces.ts";
 import { Problem } from "../../util/problem.ts";
-import { BadFile, formatSize } from "./bad_file.ts";
+import { formatSize } from "../../util/text.ts";
+import { BadFile } from "./bad_file.ts";
 
 export interface Part {
   /** In a zip, its name without folders. Otherwise empty. */

@@ -1,12 +1,11 @@
 import type { JSX } from "preact";
-import { formatSize } from "../../../lib/import/files/bad_file.ts";
 import { describeSpan, type ImportRecord } from "../../../lib/import/records.ts";
 import { type Findings, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, type Task } from "../../../lib/import/upload/task.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Site } from "../../../lib/sites/site.ts";
 import { dayOf } from "../../../lib/util/calendar.ts";
 import type { Problem } from "../../../lib/util/problem.ts";
-import { countOf } from "../../../lib/util/text.ts";
+import { countOf, formatSize } from "../../../lib/util/text.ts";
 import { Card, Form, Hidden, Outcome, RowAction, Title } from "./controls.tsx";
 
 export const importsPath = (site: Site): string => `${sitePath(site.id)}/imports`;

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { diagnosis, DROP_DAYS, type DropReason, SAVE_INTERVAL } from "../../../lib/operator/drops.ts";
-import { type Status, timeLabel } from "../../../lib/operator/status.ts";
-import { MINUTE } from "../../../lib/util/calendar.ts";
-import { countOf, formatCount } from "../../../lib/util/text.ts";
-import { Card } from "./controls.tsx";
+import { diagnosis, DROP_DAYS, type DropReason, SAVE_INTERVAL } from "../../../../lib/operator/drops.ts";
+import { type Status, timeLabel } from "../../../../lib/operator/status.ts";
+import { MINUTE } from "../../../../lib/util/calendar.ts";
+import { countOf, formatCount } from "../../../../lib/util/text.ts";
+import { Card } from "../controls.tsx";
 
 const MEANINGS: Record<DropReason, string> = {
   bot: "No person saw the page",

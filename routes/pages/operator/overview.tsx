@@ -1,17 +1,17 @@
 // The operator's overview.
 import * as v from "valibot";
-import { listUsers } from "../../lib/accounts/directory.ts";
-import { issueLink } from "../../lib/accounts/links.ts";
-import { unlistedProxy } from "../../lib/net/address.ts";
-import { listSites } from "../../lib/operator/sites.ts";
-import { readStatus } from "../../lib/operator/status.ts";
-import type { Grants } from "../http/access.ts";
-import { baseUrl, type Call } from "../http/call.ts";
-import type { Route } from "../http/route.ts";
-import { email } from "../schemas.ts";
-import { formRoute, type FormState, noticeOf, pageRoute } from "./form.ts";
-import { navFor, page } from "./page.tsx";
-import { Operator, type OperatorProps } from "./views/operator.tsx";
+import { listUsers } from "../../../lib/accounts/directory.ts";
+import { issueLink } from "../../../lib/accounts/links.ts";
+import { unlistedProxy } from "../../../lib/net/address.ts";
+import { listSites } from "../../../lib/operator/sites.ts";
+import { readStatus } from "../../../lib/operator/status.ts";
+import type { Grants } from "../../http/access.ts";
+import { baseUrl, type Call } from "../../http/call.ts";
+import type { Route } from "../../http/route.ts";
+import { email } from "../../schemas.ts";
+import { formRoute, type FormState, noticeOf, pageRoute } from "../form.ts";
+import { navFor, page } from "../page.tsx";
+import { Operator, type OperatorProps } from "../views/operator/overview.tsx";
 
 const NOTICES = {
   user: "The user is deleted, with all that names them.",

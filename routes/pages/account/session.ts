@@ -1,9 +1,9 @@
-import type { User } from "../../lib/auth/users.ts";
-import { Problem } from "../../lib/util/problem.ts";
-import type { Call } from "../http/call.ts";
-import { readCookie, withCookies } from "../http/cookie.ts";
-import { DISABLED } from "../http/credentials.ts";
-import { redirect } from "./page.tsx";
+import type { User } from "../../../lib/auth/users.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import type { Call } from "../../http/call.ts";
+import { readCookie, withCookies } from "../../http/cookie.ts";
+import { DISABLED } from "../../http/credentials.ts";
+import { redirect } from "../page.tsx";
 
 /** Only a path of this service: a browser reads `//host` and `/\host` as another site. */
 export function destination(next: string | null): string {

@@ -1,22 +1,23 @@
 // The page of one's own account: its address, its password, and its end.
 import * as v from "valibot";
-import { confirmAddress, readAddressLink, requestAddress } from "../../lib/accounts/address.ts";
-import { deleteUser } from "../../lib/accounts/deletion.ts";
-import { refuseLastOperator } from "../../lib/accounts/directory.ts";
-import { changePassword, requirePassword } from "../../lib/accounts/sign_in.ts";
-import { parseEmail } from "../../lib/util/email.ts";
-import { Problem } from "../../lib/util/problem.ts";
-import { networkOf } from "../http/call.ts";
-import { withCookies } from "../http/cookie.ts";
-import { requireAccount } from "../http/credentials.ts";
-import type { Route } from "../http/route.ts";
-import { email } from "../schemas.ts";
-import { checkbox, formRoute, noticeOf, pageRoute, type Show } from "./form.ts";
-import { messagePage, navFor, page, redirect } from "./page.tsx";
-import { openingRoutes, tokenOf } from "./secret_links.tsx";
+import { confirmAddress, readAddressLink, requestAddress } from "../../../lib/accounts/address.ts";
+import { changePassword } from "../../../lib/accounts/credentials.ts";
+import { deleteUser } from "../../../lib/accounts/deletion.ts";
+import { refuseLastOperator } from "../../../lib/accounts/directory.ts";
+import { requirePassword } from "../../../lib/accounts/sign_in.ts";
+import { parseEmail } from "../../../lib/util/email.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import { networkOf } from "../../http/call.ts";
+import { withCookies } from "../../http/cookie.ts";
+import { requireAccount } from "../../http/credentials.ts";
+import type { Route } from "../../http/route.ts";
+import { email } from "../../schemas.ts";
+import { checkbox, formRoute, noticeOf, pageRoute, type Show } from "../form.ts";
+import { messagePage, navFor, page, redirect } from "../page.tsx";
+import { openingRoutes, tokenOf } from "../secret_links.tsx";
+import { Account } from "../views/account.tsx";
+import { Form, Hidden, Outcome } from "../views/controls.tsx";
 import { enter, leave } from "./session.ts";
-import { Account } from "./views/account.tsx";
-import { Form, Hidden, Outcome } from "./views/controls.tsx";
 
 const NOTICES = {
   password: "Your password is changed, and other browsers are signed out.",

@@ -1,23 +1,23 @@
 // The operator's page of one user.
 import * as v from "valibot";
-import { setAddress } from "../../lib/accounts/address.ts";
-import { deleteUser } from "../../lib/accounts/deletion.ts";
-import { type Listed, listUsers, setDisabled } from "../../lib/accounts/directory.ts";
-import { noSuchUser } from "../../lib/auth/users.ts";
-import { Problem } from "../../lib/util/problem.ts";
-import type { Grants } from "../http/access.ts";
-import { type Call, param } from "../http/call.ts";
-import type { Route } from "../http/route.ts";
-import { email } from "../schemas.ts";
-import { editRoute } from "./edits.ts";
-import { checkbox, formRoute, noticeOf, pageRoute, type Show } from "./form.ts";
-import { navFor, page, redirect } from "./page.tsx";
-import { userPath } from "./views/operator_paths.ts";
-import { OperatorUser, rightTexts } from "./views/operator_user.tsx";
+import { setAddress } from "../../../lib/accounts/address.ts";
+import { deleteUser } from "../../../lib/accounts/deletion.ts";
+import { type ListedUser, listUsers, setDisabled } from "../../../lib/accounts/directory.ts";
+import { noSuchUser } from "../../../lib/auth/users.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import type { Grants } from "../../http/access.ts";
+import { type Call, param } from "../../http/call.ts";
+import type { Route } from "../../http/route.ts";
+import { email } from "../../schemas.ts";
+import { editRoute } from "../edits.ts";
+import { checkbox, formRoute, noticeOf, pageRoute, type Show } from "../form.ts";
+import { navFor, page, redirect } from "../page.tsx";
+import { userPath } from "../views/operator/paths.ts";
+import { OperatorUser, rightTexts } from "../views/operator/user.tsx";
 
 const PATH = "/operator/users/:userId";
 
-async function userOf(call: Call): Promise<Listed> {
+async function userOf(call: Call): Promise<ListedUser> {
   const user = (await listUsers(call.service)).find(({ id }) => id === param(call, "userId"));
   if (!user) throw noSuchUser();
   return user;
@@ -39,7 +39,7 @@ const show: Show<"operator"> = async (call, { caller }, state) => {
 };
 
 /** Operators do not act on themselves, so that one is always left. */
-async function otherUser(call: Call, { caller }: Grants["operator"]): Promise<Listed> {
+async function otherUser(call: Call, { caller }: Grants["operator"]): Promise<ListedUser> {
   const user = await userOf(call);
   if (user.id === caller.userId) throw new Problem(409, "Only another operator can do that to you.");
   return user;

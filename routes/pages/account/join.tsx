@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
 import * as v from "valibot";
-import { hashPassword } from "../../lib/auth/passwords.ts";
-import { readInvitation } from "../../lib/sites/invitations.ts";
-import { joinAs, joinWithNewAccount } from "../../lib/sites/joining.ts";
-import { sitePath } from "../../lib/sites/paths.ts";
-import { param } from "../http/call.ts";
-import { withCookies } from "../http/cookie.ts";
-import type { Route } from "../http/route.ts";
-import { formRoute, pageRoute, type Show } from "./form.ts";
-import { navFor, page, redirect } from "./page.tsx";
-import { openingRoutes, tokenOf } from "./secret_links.tsx";
+import { hashPassword } from "../../../lib/auth/passwords.ts";
+import { readInvitation } from "../../../lib/sites/invitations.ts";
+import { joinAs, joinWithNewAccount } from "../../../lib/sites/joining.ts";
+import { sitePath } from "../../../lib/sites/paths.ts";
+import { param } from "../../http/call.ts";
+import { withCookies } from "../../http/cookie.ts";
+import type { Route } from "../../http/route.ts";
+import { formRoute, pageRoute, type Show } from "../form.ts";
+import { navFor, page, redirect } from "../page.tsx";
+import { openingRoutes, tokenOf } from "../secret_links.tsx";
+import { NewPassword, ProviderLink, Username } from "../views/account_controls.tsx";
+import { Form, Hidden, Outcome } from "../views/controls.tsx";
 import { enter } from "./session.ts";
-import { NewPassword, ProviderLink, Username } from "./views/account_controls.tsx";
-import { Form, Hidden, Outcome } from "./views/controls.tsx";
 
 const PATH = "/sites/:id/join";
 

@@ -1,18 +1,18 @@
 // Sign-up and reset: asking for a one-time link, and using one.
 import * as v from "valibot";
-import { readLink } from "../../lib/accounts/links.ts";
-import { requestLink } from "../../lib/accounts/mailed_links.ts";
-import { choosePassword } from "../../lib/accounts/sign_in.ts";
-import { networkOf } from "../http/call.ts";
-import { withCookies } from "../http/cookie.ts";
-import type { Route } from "../http/route.ts";
-import { email } from "../schemas.ts";
-import { formRoute, pageRoute, type Show } from "./form.ts";
-import { messagePage, page, redirect } from "./page.tsx";
-import { openingRoutes, tokenOf } from "./secret_links.tsx";
+import { choosePassword } from "../../../lib/accounts/credentials.ts";
+import { readLink } from "../../../lib/accounts/links.ts";
+import { requestLink } from "../../../lib/accounts/mailed_links.ts";
+import { networkOf } from "../../http/call.ts";
+import { withCookies } from "../../http/cookie.ts";
+import type { Route } from "../../http/route.ts";
+import { email } from "../../schemas.ts";
+import { formRoute, pageRoute, type Show } from "../form.ts";
+import { messagePage, page, redirect } from "../page.tsx";
+import { openingRoutes, tokenOf } from "../secret_links.tsx";
+import { NewPassword, ProviderLink, Username } from "../views/account_controls.tsx";
+import { Field, Form, Hidden, Outcome } from "../views/controls.tsx";
 import { enter } from "./session.ts";
-import { NewPassword, ProviderLink, Username } from "./views/account_controls.tsx";
-import { Field, Form, Hidden, Outcome } from "./views/controls.tsx";
 
 const REQUESTS = {
   verify: {

@@ -1,15 +1,15 @@
 import type { JSX } from "preact";
-import { type Listed, traitsOf } from "../../../lib/accounts/directory.ts";
-import type { User } from "../../../lib/auth/users.ts";
-import { roleOf, type Site } from "../../../lib/sites/site.ts";
-import { editing, tickOf } from "../edits.ts";
-import type { FormState } from "../form.ts";
-import { WithSites } from "./account_controls.tsx";
-import { Card, Checkbox, Field, Form, Hidden, LinkRow, Outcome, Title } from "./controls.tsx";
-import { operatorSitePath, userPath } from "./operator_paths.ts";
+import { type ListedUser, traitsOf } from "../../../../lib/accounts/directory.ts";
+import type { User } from "../../../../lib/auth/users.ts";
+import { roleOf, type Site } from "../../../../lib/sites/site.ts";
+import { editing, tickOf } from "../../edits.ts";
+import type { FormState } from "../../form.ts";
+import { WithSites } from "../account_controls.tsx";
+import { Card, Checkbox, Field, Form, Hidden, LinkRow, Outcome, Title } from "../controls.tsx";
+import { operatorSitePath, userPath } from "./paths.ts";
 
 interface Props extends FormState {
-  user: Listed;
+  user: ListedUser;
   sites: Site[];
   isSelf: boolean;
   notice: string | undefined;

@@ -1,17 +1,17 @@
 // Turning the second factor on and off.
 import * as v from "valibot";
-import { addSecondFactor, removeSecondFactor } from "../../lib/accounts/second_factor.ts";
-import { newSecret, setupUri } from "../../lib/auth/totp.ts";
-import { networkOf } from "../http/call.ts";
-import { requireAccount } from "../http/credentials.ts";
-import type { Route } from "../http/route.ts";
+import { addSecondFactor, removeSecondFactor } from "../../../lib/accounts/second_factor.ts";
+import { newSecret, setupUri } from "../../../lib/auth/totp.ts";
+import { networkOf } from "../../http/call.ts";
+import { requireAccount } from "../../http/credentials.ts";
+import type { Route } from "../../http/route.ts";
+import { formRoute, pageRoute, type Show } from "../form.ts";
+import { navFor, page, redirect } from "../page.tsx";
+import { CurrentPassword } from "../views/account_controls.tsx";
+import { Card, Copyable, Field, Form, Hidden, Outcome } from "../views/controls.tsx";
+import { QrCode } from "../views/qr_code.tsx";
 import { showAccount } from "./account.tsx";
-import { formRoute, pageRoute, type Show } from "./form.ts";
-import { navFor, page, redirect } from "./page.tsx";
 import { enter } from "./session.ts";
-import { CurrentPassword } from "./views/account_controls.tsx";
-import { Card, Copyable, Field, Form, Hidden, Outcome } from "./views/controls.tsx";
-import { QrCode } from "./views/qr_code.tsx";
 
 const PATH = "/account/second-factor";
 

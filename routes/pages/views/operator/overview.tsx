@@ -1,16 +1,16 @@
 import type { JSX } from "preact";
-import { type Listed, traitsOf } from "../../../lib/accounts/directory.ts";
-import type { ListedSite } from "../../../lib/operator/sites.ts";
-import type { Status } from "../../../lib/operator/status.ts";
-import { countOf, formatCount } from "../../../lib/util/text.ts";
-import type { FormState } from "../form.ts";
-import { Card, Copyable, Field, Form, LinkRow, Outcome, Title } from "./controls.tsx";
-import { operatorSitePath, userPath } from "./operator_paths.ts";
-import { ProxyWarning, StatusCards } from "./operator_status.tsx";
+import { type ListedUser, traitsOf } from "../../../../lib/accounts/directory.ts";
+import type { ListedSite } from "../../../../lib/operator/sites.ts";
+import type { Status } from "../../../../lib/operator/status.ts";
+import { countOf, formatCount } from "../../../../lib/util/text.ts";
+import type { FormState } from "../../form.ts";
+import { Card, Copyable, Field, Form, LinkRow, Outcome, Title } from "../controls.tsx";
+import { operatorSitePath, userPath } from "./paths.ts";
+import { ProxyWarning, StatusCards } from "./status.tsx";
 
 export interface OperatorProps extends FormState {
   status: Status;
-  users: Listed[];
+  users: ListedUser[];
   sites: ListedSite[];
   ownProxy: string | undefined;
   /** Only users and sites that hold this text are listed. */

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import { bytesLabel, type ListedSite, type Size } from "../../../lib/operator/sites.ts";
-import type { Member } from "../../../lib/sites/members.ts";
-import { EVERYONE } from "../../../lib/sites/site.ts";
-import { countOf } from "../../../lib/util/text.ts";
-import type { FormState } from "../form.ts";
-import { Card, Field, Form, LinkRow, Outcome, Title } from "./controls.tsx";
-import { operatorSitePath, userPath } from "./operator_paths.ts";
+import { type ListedSite, type Size } from "../../../../lib/operator/sites.ts";
+import type { Member } from "../../../../lib/sites/members.ts";
+import { EVERYONE } from "../../../../lib/sites/site.ts";
+import { countOf, formatSize } from "../../../../lib/util/text.ts";
+import type { FormState } from "../../form.ts";
+import { Card, Field, Form, LinkRow, Outcome, Title } from "../controls.tsx";
+import { operatorSitePath, userPath } from "./paths.ts";
 
 interface Props extends FormState {
   listed: ListedSite;
@@ -27,7 +27,7 @@ export function OperatorSite(
             <span>{site.url}</span>
             <span>{countOf(views, "view")}</span>
             <span>{countOf(size.days, "day")}</span>
-            <span>{bytesLabel(size.detailBytes)} of detail</span>
+            <span>{formatSize(size.detailBytes)} of detail</span>
           </>
         }
       >

@@ -1,19 +1,19 @@
 // The operator's page of one site.
 import * as v from "valibot";
-import { findUser } from "../../lib/accounts/directory.ts";
-import { describeSite, sizeOf } from "../../lib/operator/sites.ts";
-import { reassignSite } from "../../lib/sites/changes.ts";
-import { membersOf } from "../../lib/sites/members.ts";
-import { deleteSite, requireName } from "../../lib/sites/removal.ts";
-import { EVERYONE, type Site } from "../../lib/sites/site.ts";
-import { Problem } from "../../lib/util/problem.ts";
-import { type Call, param } from "../http/call.ts";
-import type { Route } from "../http/route.ts";
-import { userId } from "../schemas.ts";
-import { formRoute, noticeOf, pageRoute, type Show } from "./form.ts";
-import { navFor, page, redirect } from "./page.tsx";
-import { operatorSitePath } from "./views/operator_paths.ts";
-import { OperatorSite } from "./views/operator_site.tsx";
+import { findUser } from "../../../lib/accounts/directory.ts";
+import { describeSite, sizeOf } from "../../../lib/operator/sites.ts";
+import { reassignSite } from "../../../lib/sites/changes.ts";
+import { membersOf } from "../../../lib/sites/members.ts";
+import { deleteSite, requireTypedName } from "../../../lib/sites/removal.ts";
+import { EVERYONE, type Site } from "../../../lib/sites/site.ts";
+import { Problem } from "../../../lib/util/problem.ts";
+import { type Call, param } from "../../http/call.ts";
+import type { Route } from "../../http/route.ts";
+import { userId } from "../../schemas.ts";
+import { formRoute, noticeOf, pageRoute, type Show } from "../form.ts";
+import { navFor, page, redirect } from "../page.tsx";
+import { operatorSitePath } from "../views/operator/paths.ts";
+import { OperatorSite } from "../views/operator/site.tsx";
 
 const PATH = "/operator/sites/:id";
 
@@ -64,7 +64,7 @@ export const operatorSiteRoutes: Route[] = [
     fields: v.object({ confirmation: v.string() }),
     show,
     async act(call, { confirmation }): Promise<Response> {
-      await deleteSite(call.service, { id: requireName(await siteOf(call), confirmation).id, by: EVERYONE });
+      await deleteSite(call.service, { id: requireTypedName(await siteOf(call), confirmation).id, by: EVERYONE });
       return redirect("/operator?done=site");
     },
   }),

@@ -1,6 +1,6 @@
 // What is asked before a change to a site that is hard to undo.
-import type { Site } from "../../lib/sites/site.ts";
-import type { Question } from "./question.tsx";
+import type { Site } from "../../../lib/sites/site.ts";
+import type { Question } from "../question.tsx";
 
 export const leaving = ({ name }: Site): Question => ({
   title: `Leave “${name}”?`,

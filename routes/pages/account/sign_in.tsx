@@ -1,17 +1,17 @@
 import * as v from "valibot";
-import { requireCode } from "../../lib/accounts/second_factor.ts";
-import { signIn } from "../../lib/accounts/sign_in.ts";
-import type { User } from "../../lib/auth/users.ts";
-import { type Call, networkOf } from "../http/call.ts";
-import { readCookie } from "../http/cookie.ts";
-import { refuseCrossSite } from "../http/origins.ts";
-import { type Route, route } from "../http/route.ts";
-import { email } from "../schemas.ts";
-import { formRoute, pageRoute, type Show } from "./form.ts";
-import { page, redirect } from "./page.tsx";
+import { requireCode } from "../../../lib/accounts/second_factor.ts";
+import { signIn } from "../../../lib/accounts/sign_in.ts";
+import type { User } from "../../../lib/auth/users.ts";
+import { type Call, networkOf } from "../../http/call.ts";
+import { readCookie } from "../../http/cookie.ts";
+import { refuseCrossSite } from "../../http/origins.ts";
+import { type Route, route } from "../../http/route.ts";
+import { email } from "../../schemas.ts";
+import { formRoute, pageRoute, type Show } from "../form.ts";
+import { page, redirect } from "../page.tsx";
+import { CodeField, ProviderLink } from "../views/account_controls.tsx";
+import { Field, Form, Outcome } from "../views/controls.tsx";
 import { admit, destination, enter, leave } from "./session.ts";
-import { CodeField, ProviderLink } from "./views/account_controls.tsx";
-import { Field, Form, Outcome } from "./views/controls.tsx";
 
 const nextOf = ({ url }: Call): string => destination(url.searchParams.get("next"));
 

@@ -1,0 +1,45 @@
+// The home page and its lookup.
+import * as v from "valibot";
+import { snippetHtml } from "../../lib/embeds.ts";
+import { parseCidList } from "../../lib/reports/source.ts";
+import { baseUrl } from "../http/call.ts";
+import { type Route, route } from "../http/route.ts";
+import { cidsPath, lookUp } from "./cids.tsx";
+import { pageRoute, type Show } from "./form.ts";
+import { navFor, page, redirect } from "./page.tsx";
+import { Home } from "./views/home.tsx";
+
+const showHome: Show<"guest"> = async (call, { caller }, state) => {
+  const base = baseUrl(call);
+  const [script, scriptWithPixel] = await Promise.all([
+    snippetHtml(base, { pixel: false }),
+    snippetHtml(base, { pixel: true }),
+  ]);
+  return page(
+    <Home base={base} script={script} scriptWithPixel={scriptWithPixel} gateways={call.service.settings} {...state} />,
+    {
+      title: "Page views for IPFS",
+      nav: await navFor(call, caller),
+      problem: state.problem,
+    },
+  );
+};
+
+export const homeRoutes: Route[] = [
+  pageRoute("/", "guest", showHome),
+
+  route({
+    method: "GET",
+    path: "/cid",
+    access: "guest",
+    query: v.object({ q: v.optional(v.string(), ""), with: v.optional(v.string(), "") }),
+    handle(call, { query, caller }): Response | Promise<Response> {
+      const shown = query.with === "" ? [] : [...parseCidList(query.with).values()];
+      const { value: path, problem } = lookUp(query.q, shown);
+      if (path) return redirect(path);
+      // The message belongs beside the field that was typed in.
+      if (shown.length > 0) return redirect(`${cidsPath(shown)}?${new URLSearchParams({ q: query.q })}`);
+      return showHome(call, { caller }, { problem, typed: query });
+    },
+  }),
+];
