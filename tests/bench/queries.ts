@@ -111,6 +111,9 @@ async function query({ rounds }) {
   await dashboards(server, rounds);
   const [wide, theirWide] = await race(YEAR, ["device", "is", ["desktop"]]);
   console.log(`365 days for the 60% on desktops: ${ms(wide)}; ClickHouse ${ms(theirWide)}; ${ratio(wide, theirWide)}`);
+  await underPings(server, "six filtered years, one by one", async () => {
+    for (let rank = 0; rank < 6; rank++) await server.ask(filtered(YEAR, referrer(rank)));
+  });
   await underPings(
     server,
     "six filtered years at once",
