@@ -9,6 +9,7 @@ import { describeSpan, listImports } from "../import/records.ts";
 import { fileShelf, type Shelf } from "../import/shelf.ts";
 import { takeBack, writeHistory } from "../import/write_history.ts";
 import type { Site } from "../sites/site.ts";
+import { neverRest } from "../util/pace.ts";
 import { formatCount, quote } from "../util/text.ts";
 import { type Command, type CommandParts, printTable, progressReporter, requireSite, userPath } from "./command.ts";
 
@@ -42,6 +43,7 @@ export async function importHistory(
   { siteId, path, isDryRun }: { siteId: string; path: string; isDryRun: boolean },
 ): Promise<void> {
   const site = await requireSite(parts, siteId);
+  neverRest();
   using shelf = fileShelf();
   const plan = await read(parts, path, { site, shelf }).catch(refusal(path));
   console.log(`The file is ${plan.kind}.`);

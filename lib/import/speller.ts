@@ -5,7 +5,7 @@ import type { GatewayOptions } from "../collect/gateway.ts";
 import { parsePage } from "../collect/page.ts";
 import { pairOf, valuesOf } from "../collect/pairs.ts";
 import { type Sender, senderOf } from "../collect/sender.ts";
-import { isOnIpfs } from "../net/place.ts";
+import { isOnIpfs } from "../ipfs/place.ts";
 import type { Site } from "../sites/site.ts";
 import { memo } from "../util/memo.ts";
 
@@ -69,7 +69,8 @@ export class Speller {
     const text = fields.get("pageView");
     const page = text === undefined ? undefined : this.#plainPage(text);
     if (!page) return this.spellWhole(sent);
-    const origin = this.#origin(`${host}\n${fields.get("referrer") ?? ""}`);
+    const referrer = fields.get("referrer") ?? "";
+    const origin = host === "" ? this.#origin(referrer) : this.#originAt(`${host}\n${referrer}`);
     const values = [page, ...origin.values];
     for (const [category, value] of fields) {
       if (category === "pageView" || category === "referrer") continue;
@@ -86,10 +87,11 @@ export class Speller {
     return page.query.size > 0 || isOnIpfs(page) ? undefined : pairOf("pageView", page.path);
   });
 
-  readonly #origin = memo((key): Spelled => {
-    const at = key.indexOf("\n");
-    const fields = viewFrom({ referrer: key.slice(at + 1) }, "/");
-    const { values, isSpam } = this.spellWhole({ fields, host: key.slice(0, at) });
+  readonly #origin = memo((referrer) => this.#spellOrigin(referrer, ""));
+  readonly #originAt = memo((key) => this.#spellOrigin(key.slice(key.indexOf("\n") + 1), key.split("\n", 1)[0]));
+
+  #spellOrigin(referrer: string, host: string | undefined): Spelled {
+    const { values, isSpam } = this.spellWhole({ fields: viewFrom({ referrer }, "/"), host });
     return { values: values.filter(([category]) => category !== "pageView"), isSpam };
-  });
+  }
 }

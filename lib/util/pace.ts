@@ -12,6 +12,11 @@ let sliceEnds = 0;
 let restIsDue = 0;
 let nextTurn: Promise<void> | undefined;
 
+/** For a process that takes no pings, where the rests would only cost a tenth of its time. */
+export function neverRest(): void {
+  restIsDue = Infinity;
+}
+
 /**
  * Long work awaits this between its steps, so that pings go on. All such work shares one slice of each
  * turn of the event loop. Throws once `signal` is aborted.
