@@ -6,6 +6,7 @@ import { nameSource } from "../../lib/reports/source.ts";
 import { nameSubject } from "../../lib/subject.ts";
 import * as answers from "../answers.ts";
 import { type Call, param } from "../http/call.ts";
+import { inTurn } from "../http/reads.ts";
 import { json } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
 import { knownCategories } from "./cid_stats.ts";
@@ -53,9 +54,16 @@ export const nameStatsRoutes: Route[] = [
     access: "anyone",
     doc: {
       summary: "The CIDs that were viewed through a name, with the days of their first and last views",
-      answers: { 200: { description: `Up to ${MAX_RELEASES}, the newest first.`, schema: releases }, 400: NO_NAME },
+      answers: {
+        200: { description: `Up to ${MAX_RELEASES}, the newest first.`, schema: releases },
+        400: NO_NAME,
+        429: answers.TOO_MANY_READS,
+      },
     },
-    handle: async (call) => json(await releasesOf(call.service, nameSubject(nameOf(call)))),
+    handle(call): Promise<Response> {
+      const { history, clock } = call.service, subject = nameSubject(nameOf(call));
+      return inTurn(call, async (signal) => json(await releasesOf({ history, clock, signal }, subject)));
+    },
   }),
 
   route({
