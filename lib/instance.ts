@@ -7,7 +7,7 @@ import { withDeadline } from "./util/deadline.ts";
 import type { Log } from "./util/log.ts";
 import { explain, unavailable } from "./util/problem.ts";
 
-export interface OpenService {
+interface OpenService {
   service: Service;
   kv: Deno.Kv;
 }

@@ -1,7 +1,8 @@
 import type { Keyring } from "../auth/api_keys.ts";
 import { indexKeysOf, type User } from "../auth/users.ts";
-import { type Entry, subjectEntries } from "../days/backup_entries.ts";
+import { type BackupSource, type Entry, subjectEntries } from "../days/backup_entries.ts";
 import type { Mark } from "../days/erase.ts";
+import { forBackup, type SetAside, subjectsSetAside } from "../days/set_aside.ts";
 import { keys } from "../kv/keys.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
@@ -19,11 +20,15 @@ async function* records<T>(
   }
 }
 
+const refuseDamaged: BackupSource["onDamaged"] = ({ subject, day }, cause) => {
+  throw new Error(`The day ${day} of ${subject} is damaged`, { cause });
+};
+
 /**
  * All that a backup holds: every hit acknowledged before the call, and perhaps later ones. Salts,
- * visitor keys, visit logs and rate windows are left out. The caller keeps the `archive` job from running.
+ * visitor keys, visit logs and rate windows are left out. The caller holds `ARCHIVE_LEASE`.
  */
-export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
+export async function* exportEntries(store: Store, onDamaged = refuseDamaged): AsyncGenerator<Entry> {
   await store.folds.settle();
   const sites = new Set<Subject>();
   const erased = new Set<string>();
@@ -48,10 +53,18 @@ export async function* exportEntries(store: Store): AsyncGenerator<Entry> {
   }
   yield* records(store, keys.detailErasures);
 
-  yield* subjectEntries(store, { kind: "site", isKept: (subject) => sites.has(subject) });
+  const isKept = (subject: Subject): boolean => isSite(subject) ? sites.has(subject) : !erased.has(subject);
+  for await (const subject of subjectsSetAside(store.db)) {
+    if (!isKept(subject)) continue;
+    for await (const { key, value } of store.db.list<SetAside>({ prefix: keys.setAside(subject) })) {
+      yield { key, value: forBackup(value) };
+    }
+  }
+  const source = { ...store, onDamaged };
+  yield* subjectEntries(source, { kind: "site", isKept });
   let places = 0;
   for (const kind of PUBLIC_KINDS) {
-    for await (const entry of subjectEntries(store, { kind, isKept: (subject) => !erased.has(subject) })) {
+    for await (const entry of subjectEntries(source, { kind, isKept })) {
       if ("count" in entry && entry.key.at(-1) === "views") places++;
       yield entry;
     }

@@ -1,4 +1,5 @@
 import type { Entry } from "../days/backup_entries.ts";
+import { retrySetAside, subjectsSetAside } from "../days/set_aside.ts";
 import { fenceAdmissions } from "../journal/admission.ts";
 import type { FoldState } from "../journal/record.ts";
 import { fenceWriters } from "../journal/tickets.ts";
@@ -9,7 +10,7 @@ import type { Store } from "../store.ts";
 import type { Clock } from "../util/calendar.ts";
 import { readBackup } from "./file.ts";
 
-export type RestoreProgress = (stage: "checked" | "written", entries: number) => void;
+type RestoreProgress = (stage: "checked" | "written", entries: number) => void;
 
 async function verify(path: string, progress: RestoreProgress): Promise<{ checksum: string; format: number }> {
   const entries = readBackup(path);
@@ -93,4 +94,5 @@ export async function restoreBackup(
   await out.flushAny();
   await convertRestored(db, format);
   await setRestoring(store, undefined);
+  for await (const subject of subjectsSetAside(db)) await retrySetAside(store, subject);
 }

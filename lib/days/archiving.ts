@@ -7,9 +7,9 @@ import type { Day } from "../util/calendar.ts";
 import type { Carried } from "./carried.ts";
 import type { DayEdit } from "./day_edit.ts";
 import type { DayOf, DayRow, RowEntry } from "./day_row.ts";
-import { readLists } from "./days.ts";
 import { detailOf } from "./detail.ts";
 import { editDay } from "./site_day.ts";
+import { readLists } from "./stored_lists.ts";
 import { clearSums, sumsOf } from "./sums.ts";
 
 type StoredDay = DayOf & { entry: RowEntry };
@@ -35,7 +35,7 @@ export async function archiveDay(
 ): Promise<boolean> {
   const { subject, day } = stored;
   const [, siteId] = splitSubject(subject);
-  const [entry, lists] = await readLists({ db }, { ...stored, wanted: "all" });
+  const [entry, lists] = await readLists(db, { ...stored, wanted: "all" });
   if (!entry.value) return true;
   if (entry.value.detail?.chunkHits) throw new DayChanged(`${day} is still open`);
   const hash = await archive.saveSums(siteId, { ...entry.value, date: day, sums: sumsOf(lists, "all") });

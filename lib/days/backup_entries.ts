@@ -6,6 +6,7 @@ import { PIECE_BYTES } from "../kv/limits.ts";
 import { type Subject, type SubjectKind, sumTotals, type Totals } from "../subject.ts";
 import { inGroups } from "../util/groups.ts";
 import { inPieces, readInPieces } from "../util/pieces.ts";
+import { Problem, unavailable } from "../util/problem.ts";
 import { closedForm } from "./closing.ts";
 import { belongTo, type DayOf, type DayRow, type DetailRow, partKeys, type RowEntry } from "./day_row.ts";
 import { detailOf, type DetailSource } from "./detail.ts";
@@ -16,6 +17,11 @@ export type Entry = { key: Deno.KvKey; value: unknown } | { key: Deno.KvKey; cou
 /** These come with their day's row, or are made from the rows. */
 const DERIVED_KINDS = new Set(["views", "visitors", "top", "chunk", "detail"]);
 const MAX_TRIES = 20;
+
+export interface BackupSource extends DetailSource {
+  /** Hears of each day that cannot be read whole. */
+  onDamaged(at: DayOf, error: unknown): void;
+}
 
 /** An open day's hits go in closed, so that no backup has a visitor's hash. Returns the detail's row. */
 async function* detailEntries(
@@ -35,28 +41,50 @@ async function* detailEntries(
 }
 
 /** The row comes last, since a piece that is newer than its row costs each reader one more read. */
-async function* dayEntries(source: DetailSource, at: DayOf, first: RowEntry): AsyncGenerator<Entry, Totals> {
+async function* wholeDay(source: DetailSource, at: DayOf, entry: RowEntry): AsyncGenerator<Entry, Totals> {
+  if (!entry.value) return sumTotals([]);
+  // The detail takes the longest, and a fold leaves an open day's chunks as they are. It replaces parts.
+  for (const group of inGroups(partKeys(at, entry.value.parts), 50)) {
+    const parts = await source.db.getMany(group);
+    if (!await belongTo(source.db, entry, parts)) throw new DayChanged(`A part of ${at.day} is missing`);
+    yield* parts.map(({ key, value }) => ({ key, value }));
+  }
+  const detail = yield* detailEntries(source, { ...at, entry });
+  // Another store has other versionstamps.
+  const row: DayRow = { ...entry.value, detail, through: undefined };
+  yield { key: entry.key, value: row };
+  return row;
+}
+
+/** What a damaged day still has without its pieces. */
+function* rowAlone(entry: RowEntry): Generator<Entry, Totals> {
+  let row: DayRow;
+  try {
+    row = { ...entry.value as DayRow, parts: [], detail: undefined, through: undefined };
+  } catch {
+    return sumTotals([]);
+  }
+  yield { key: entry.key, value: row };
+  return row;
+}
+
+/** A day that changes is read again. What has been given of it is then overwritten, or named by no row. */
+async function* dayEntries(source: BackupSource, at: DayOf, first: RowEntry): AsyncGenerator<Entry, Totals> {
   let entry = first;
-  for (let tries = 1; entry.value; tries++) {
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
     try {
-      // The detail takes the longest, and a fold leaves an open day's chunks as they are. It replaces parts.
-      for (const group of inGroups(partKeys(at, entry.value.parts), 50)) {
-        const parts = await source.db.getMany(group);
-        if (!await belongTo(source.db, entry, parts)) throw new DayChanged(`The sums of ${at.day} have changed`);
-        yield* parts.map(({ key, value }) => ({ key, value }));
-      }
-      const detail = yield* detailEntries(source, { ...at, entry });
-      // Another store has other versionstamps.
-      const row: DayRow = { ...entry.value, detail, through: undefined };
-      yield { key: entry.key, value: row };
-      return row;
+      return yield* wholeDay(source, at, entry);
     } catch (error) {
-      if (!(error instanceof DayChanged) || tries >= MAX_TRIES) throw error;
-      // What has been given of the old day is overwritten, or named by no row.
-      entry = await source.db.get<DayRow>(entry.key);
+      if (error instanceof Problem) throw error;
+      const fresh = await source.db.get<DayRow>(entry.key);
+      if (fresh.versionstamp === entry.versionstamp) {
+        source.onDamaged(at, error);
+        return yield* rowAlone(entry);
+      }
+      entry = fresh;
     }
   }
-  return sumTotals([]);
+  throw unavailable(`The day ${at.day} of ${at.subject} keeps changing while it is read.`);
 }
 
 function counterEntries(subject: Subject, totals: Totals[]): Entry[] {
@@ -67,20 +95,22 @@ function counterEntries(subject: Subject, totals: Totals[]): Entry[] {
 
 /** The entries of every subject of one kind that `isKept`. */
 export async function* subjectEntries(
-  source: DetailSource,
+  source: BackupSource,
   { kind, isKept }: { kind: SubjectKind; isKept: (subject: Subject) => boolean },
 ): AsyncGenerator<Entry> {
   let current: { subject: Subject; totals: Totals[] } | undefined;
   for await (const entry of source.db.list({ prefix: keys.allData(kind) }, kind === "site" ? 100 : 500)) {
     const { subject, kind, day } = parseDataKey(entry.key);
-    if (!isKept(subject) || DERIVED_KINDS.has(kind)) continue;
+    if (!isKept(subject)) continue;
     if (current?.subject !== subject) {
       if (current) yield* counterEntries(current.subject, current.totals);
       current = { subject, totals: [] };
     }
     if (kind === "day") {
       current.totals.push(sumTotals([yield* dayEntries(source, { subject, day }, entry as RowEntry)]));
-    } else yield { key: entry.key, value: entry.value };
+    } else if (!DERIVED_KINDS.has(kind)) yield { key: entry.key, value: entry.value };
+    // A subject keeps its place under the cap though none of its hits is in a day.
+    if (kind === "views") current.totals.push(sumTotals([]));
     if (kind === "carried") current.totals.push(entry.value as Totals);
   }
   if (current) yield* counterEntries(current.subject, current.totals);

@@ -3,7 +3,7 @@ import type { Day } from "../util/calendar.ts";
 
 /**
  * The part of a subject's totals that has no days: a CID's imported counts, or a site's days that
- * retention has deleted. A subject's counters are always this plus the sum of its day rows.
+ * retention has deleted. A subject's counters are always this plus its day rows and its set-aside hits.
  */
 export interface Carried extends Totals {
   /** When it last changed. */

@@ -26,7 +26,8 @@ export class DayEdit implements DayOf {
   /** Set it to have the day go. */
   isDeleted = false;
   #versionstamp: string | null;
-  #pieces: Piece[] = [];
+  readonly #pieces: Piece[] = [];
+  readonly #dropped: Deno.KvKey[] = [];
   readonly #steps: ((write: Write) => void)[] = [];
   readonly #size: WriteSize = { checks: 1, mutations: 0, keyBytes: 0, valueBytes: 0 };
 
@@ -43,7 +44,12 @@ export class DayEdit implements DayOf {
     this.#pieces.push([key, new Encoded(value)]);
   }
 
-  // What the next four are given is committed together with the new row.
+  /** Deletes a piece that the old row names, and the new one does not. Those that do not fit its commit follow it. */
+  dropPiece(key: Deno.KvKey): void {
+    this.#dropped.push(key);
+  }
+
+  // What the next three are given is committed together with the new row.
 
   check(entry: Deno.AtomicCheck): void {
     this.#size.checks++;
@@ -54,10 +60,6 @@ export class DayEdit implements DayOf {
     const encoded = new Encoded(value);
     this.#size.valueBytes += encoded.bytes.length;
     this.#mutate(key, (write) => write.set(key, encoded));
-  }
-
-  delete(key: Deno.KvKey): void {
-    this.#mutate(key, (write) => write.delete(key));
   }
 
   /** Keeps the subject's counters equal to the sum of its days. */
@@ -86,19 +88,29 @@ export class DayEdit implements DayOf {
 
   /** Adds the new row to `out`, which the caller flushes. */
   async finish(out: LongWrite): Promise<void> {
-    if (this.isDeleted) this.delete(this.before.key);
-    else this.set(this.before.key, this.row);
+    const rowKey = this.before.key;
+    if (this.isDeleted) this.#mutate(rowKey, (write) => write.delete(rowKey));
+    else this.set(rowKey, this.row);
     const size = { ...this.#size };
     for (const [key, { bytes }] of this.#pieces) {
       size.mutations++;
       size.keyBytes += keyBytes(key);
       size.valueBytes += bytes.length;
     }
-    await out.makeRoom(size);
+    const droppedBytes = this.#dropped.reduce((bytes, key) => bytes + keyBytes(key), 0);
+    await out.makeRoom({
+      ...size,
+      mutations: size.mutations + this.#dropped.length,
+      keyBytes: size.keyBytes + droppedBytes,
+    });
     if (!out.write.hasRoomFor(size)) await this.stage(out);
     const write = this.#guard(out.write);
     for (const piece of this.#pieces) write.set(...piece);
     for (const step of this.#steps) step(write);
+    for (const key of this.#dropped) {
+      if (!out.write.hasRoomFor({ mutations: 1, keyBytes: keyBytes(key) })) await out.flush();
+      out.write.delete(key);
+    }
   }
 
   /** Only folds change the days of a CID or a name, and one fold at a time. A site's are also closed and archived. */

@@ -4,11 +4,11 @@ import type { Unfolded } from "../journal/tail.ts";
 import { keys } from "../kv/keys.ts";
 import { splitSubject, type Subject, sumTotals, type Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
-import { unavailable } from "../util/problem.ts";
-import { dayOfRow, type DayRow, emptyRow, isEmpty, listRows, type RowEntry } from "./day_row.ts";
+import { dayOfRow, type DayRow, emptyRow, isEmpty, listRows } from "./day_row.ts";
 import { detailOf, type DetailSource } from "./detail.ts";
 import { type ListedCategories, namesIn, usesIn, withCategories, withoutCategory } from "./listed_categories.ts";
-import { countValues, type ListsQuery, mergeLists, type Sums, sumsOf, type Wanted, withLists } from "./sums.ts";
+import { type ListsQuery, readLists, withLists } from "./stored_lists.ts";
+import { countValues, mergeLists, type Sums, sumsOf, type Wanted } from "./sums.ts";
 import { notIn, totalsOf } from "./unfolded.ts";
 
 /** One day as of one moment: what is stored of it, and what the journal adds. */
@@ -17,20 +17,6 @@ export interface WholeDay extends Totals {
   row: DayRow;
   sums: Sums;
   detail: DayDetail | undefined;
-}
-
-const MAX_REREADS = 20;
-
-/** A stored day with its lists, which is read again while it changes. */
-export async function readLists({ db }: Pick<DetailSource, "db">, query: ListsQuery): Promise<[RowEntry, Sums]> {
-  let { entry } = query;
-  for (let attempt = 0; attempt < MAX_REREADS; attempt++) {
-    for await (const [, lists] of withLists(db, [{ ...query, entry }])) if (lists) return [entry, lists()];
-    const fresh = await db.get<DayRow>(entry.key);
-    if (fresh.versionstamp === entry.versionstamp) throw new Error(`A part of ${query.day} is missing from the store`);
-    entry = fresh;
-  }
-  throw unavailable(`The stats of ${query.day} keep changing while they are read.`);
 }
 
 /** Reads a subject's days. It never folds, and never waits for a fold. */
@@ -49,7 +35,7 @@ export class Days {
     const unfolded = Map.groupBy(await this.#journal.unfolded(subject), ({ change }) => change.day);
     const queries = this.#rows(subject, range, { unfoldedDays: [...unfolded.keys()], wanted });
     for await (const [query, lists] of withLists(this.#source.db, queries)) {
-      const [entry, stored] = lists ? [query.entry, lists()] : await readLists(this.#source, query);
+      const [entry, stored] = lists ? [query.entry, lists()] : await readLists(this.#source.db, query);
       const added = notIn(entry.value, unfolded.get(query.day) ?? []);
       if (!isEmpty(entry.value ?? emptyRow()) || added.length > 0) {
         yield this.#whole({ ...query, entry }, stored, added);

@@ -3,10 +3,18 @@ import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import type { Day } from "../util/calendar.ts";
 
+/** How far the `archive` job is with a site. */
+export interface ArchiveProgress {
+  /** Days up to this one are copied to the archive. */
+  archived: Day;
+  /** Days up to this one have left KV, for the archive or for good. */
+  retired: Day;
+}
+
 /** The last day of a site that retention has deleted, or "" for none. Such days would read as days without views. */
 export async function lastDeletedDay(
   { db, archive }: { db: Db; archive: Archive | undefined },
   siteId: string,
 ): Promise<Day> {
-  return archive ? "" : (await db.get<{ retired: Day }>(keys.archiveProgress(siteId))).value?.retired ?? "";
+  return archive ? "" : (await db.get<ArchiveProgress>(keys.archiveProgress(siteId))).value?.retired ?? "";
 }

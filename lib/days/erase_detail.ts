@@ -1,15 +1,13 @@
-import { DayChanged } from "../detail/day_detail.ts";
 import type { Journal } from "../journal/journal.ts";
 import { keys } from "../kv/keys.ts";
 import { splitSubject, type Subject } from "../subject.ts";
-import { dayOfRow, type DayRow, listRows, type RowEntry } from "./day_row.ts";
+import { dayOfRow, listRows } from "./day_row.ts";
 import type { DetailSource } from "./detail.ts";
 import { drainHits, type ErasureParts } from "./erase.ts";
-import { editDay } from "./site_day.ts";
+import { eraseSetAsideDetail } from "./set_aside.ts";
+import { editDay, onRow } from "./site_day.ts";
 
 type Parts = DetailSource & Pick<ErasureParts, "folds">;
-
-const MAX_TRIES = 10;
 
 /** Whether there is any to erase. */
 export async function hasDetail({ db, journal }: Parts & { journal: Journal }, subject: Subject): Promise<boolean> {
@@ -24,18 +22,14 @@ export async function eraseDetail(parts: Parts, subject: Subject): Promise<void>
   const mark = keys.detailErasure(subject);
   await db.commit(db.write().set(mark, true));
   await drainHits(parts);
-  for await (const entry of listRows(db, subject)) await eraseFromDay(parts, subject, entry);
+  await eraseSetAsideDetail(db, subject);
+  for await (const listed of listRows(db, subject)) {
+    if (!listed.value.detail) continue;
+    const at = { subject, day: dayOfRow(listed) };
+    await onRow(db, at, async (entry) => {
+      if (entry.value?.detail) await editDay(db, { ...at, entry }, ({ row }) => delete row.detail);
+    });
+  }
   await archive?.removeDetail(splitSubject(subject)[1]);
   await db.commit(db.write().delete(mark));
-}
-
-async function eraseFromDay({ db }: Parts, subject: Subject, first: RowEntry): Promise<void> {
-  for (let [entry, tries] = [first, 1]; entry.value?.detail; tries++) {
-    try {
-      return await editDay(db, { subject, day: dayOfRow(entry), entry }, ({ row }) => delete row.detail);
-    } catch (error) {
-      if (!(error instanceof DayChanged) || tries >= MAX_TRIES) throw error;
-      entry = await db.get<DayRow>(entry.key);
-    }
-  }
 }

@@ -1,14 +1,13 @@
 // Days that an import wrote. Each row names its import, until a live hit makes the day the site's own.
-import { DayChanged } from "../detail/day_detail.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import { splitSubject, type Subject, type Totals } from "../subject.ts";
 import { type Day, endOfDay } from "../util/calendar.ts";
 import type { Carried } from "./carried.ts";
 import type { DayEdit } from "./day_edit.ts";
-import { type DayOf, type DayRow, emptyRow, isEmpty, type RowEntry, type VisitSums } from "./day_row.ts";
+import { type DayOf, type DayRow, emptyRow, isEmpty, type VisitSums } from "./day_row.ts";
 import { type DetailSource, replaceDetail } from "./detail.ts";
-import { editDay, tidyDay } from "./site_day.ts";
+import { editDay, onRow, tidyDay } from "./site_day.ts";
 import { addSums, type Sums } from "./sums.ts";
 
 export interface ImportedSums extends Totals {
@@ -23,21 +22,8 @@ export interface ImportedDay {
   sums(): Promise<ImportedSums>;
 }
 
-const MAX_TRIES = 10;
-
 /** Whether the site has counted hits of this day itself. */
 export const isOwn = (row: DayRow | null): boolean => row !== null && row.importId === undefined && !isEmpty(row);
-
-/** Runs `change` on the day's row, and again if the row or the site changed under it. */
-async function onRow<T>(db: Db, at: DayOf, change: (entry: RowEntry) => Promise<T>): Promise<T> {
-  for (let tries = 1;; tries++) {
-    try {
-      return await change(await db.get<DayRow>(keys.day(at.subject, at.day)));
-    } catch (error) {
-      if (!(error instanceof DayChanged) || tries === MAX_TRIES) throw error;
-    }
-  }
-}
 
 /** Takes all that a day has out of it, and out of the lifetime totals. */
 function clear(edit: DayEdit): void {

@@ -1,4 +1,4 @@
-// How all but the fold change a site's day.
+// Changes a site's day outside a fold: to close, archive, import or erase it.
 import { DayChanged } from "../detail/day_detail.ts";
 import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
@@ -11,6 +11,7 @@ import { type DayOf, type DayRow, pieceKeys, piecePrefixes, type RowEntry } from
 const PIECES_PER_READ = 50;
 /** Hits wait while SQLite frees the pages of this many. */
 const PIECES_PER_COMMIT = 150;
+const MAX_TRIES = 10;
 
 /** Its commits go through only while the site exists, so that a deleted one gets no key back. */
 function whileSiteExists(db: Db, subject: Subject): LongWrite {
@@ -45,6 +46,17 @@ export async function editDay(
   await tidyDay(db, at, former).catch((error: unknown) => {
     if (!(error instanceof DayChanged)) throw error;
   });
+}
+
+/** Runs `change` on the day's row, and again if the row or the site changed under it. */
+export async function onRow<T>(db: Db, at: DayOf, change: (entry: RowEntry) => Promise<T>): Promise<T> {
+  for (let tries = 1;; tries++) {
+    try {
+      return await change(await db.get<DayRow>(keys.day(at.subject, at.day)));
+    } catch (error) {
+      if (!(error instanceof DayChanged) || tries === MAX_TRIES) throw error;
+    }
+  }
 }
 
 /**

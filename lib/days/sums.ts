@@ -1,12 +1,11 @@
 // A day's sums: for each category a list of its most frequent values, with their counts.
 import { isReserved, MAX_CUSTOM_CATEGORIES, MAX_VALUES_PER_DAY } from "../categories.ts";
 import { type Change, forEachValue } from "../journal/record.ts";
-import type { Db } from "../kv/db.ts";
 import { keys } from "../kv/keys.ts";
 import { PIECE_BYTES } from "../kv/limits.ts";
 import { textBytes } from "../kv/values.ts";
 import type { DayEdit } from "./day_edit.ts";
-import { belongTo, type DayOf, type DayRow, partKeys, type RowEntry } from "./day_row.ts";
+import { type DayRow, partKeys } from "./day_row.ts";
 import { TopValues, type ValueCounts } from "./top_values.ts";
 
 /** By category. */
@@ -18,60 +17,13 @@ export type Wanted = ReadonlySet<string> | "all";
  * A day's first custom categories have lists of their own. All later ones share the list of this name, as
  * `name,value`, so that no sender can take the places. No category has a comma in its name.
  */
-const SHARED = ",";
+export const SHARED = ",";
 
 /** A list stands in the row up to the first size, and while the row's lists stay under the second. */
 const [LIST_BYTES, ROW_BYTES] = [8000, 40_000];
 
-/** Parts that are read at once. It bounds memory and saves round trips. */
-const PARTS_PER_READ = 100;
-
 const bytesOf = ([value, , , figures]: ValueCounts[number]): number => textBytes(value) + (figures ? 140 : 22);
 const bytesOfList = (rows: ValueCounts): number => rows.reduce((bytes, row) => bytes + bytesOf(row), 200);
-
-/** Whether a list may hold any of the categories. */
-function holds(list: string, wanted: Wanted): boolean {
-  return wanted === "all" || wanted.has(list) || list === SHARED && wanted.values().some((name) => !isReserved(name));
-}
-
-export interface ListsQuery extends DayOf {
-  entry: RowEntry;
-  wanted: Wanted;
-}
-
-/** Each query with the day's stored lists, or with none if the day has changed since its row was read. */
-export async function* withLists<Q extends ListsQuery>(
-  db: Db,
-  queries: Iterable<Q> | AsyncIterable<Q>,
-): AsyncGenerator<[query: Q, lists: (() => Sums) | undefined]> {
-  let waiting: { query: Q; keys: Deno.KvKey[] }[] = [];
-  let partCount = 0;
-  async function read(): Promise<[Q, (() => Sums) | undefined][]> {
-    const asked = waiting;
-    [waiting, partCount] = [[], 0];
-    const all = await db.getBulk<ValueCounts>(asked.flatMap(({ keys }) => keys));
-    return await Promise.all(asked.map(async ({ query, keys }) => {
-      const parts = all.splice(0, keys.length);
-      return [query, await belongTo(db, query.entry, parts) ? () => join(query, parts) : undefined];
-    }));
-  }
-  for await (const query of queries) {
-    const keys = partKeys(query, query.entry.value?.parts.filter(([list]) => holds(list, query.wanted)) ?? []);
-    waiting.push({ query, keys });
-    partCount += keys.length;
-    if (partCount === 0 || Math.max(partCount, waiting.length) >= PARTS_PER_READ) yield* await read();
-  }
-  yield* await read();
-}
-
-function join({ entry, wanted }: ListsQuery, parts: Deno.KvEntryMaybe<ValueCounts>[]): Sums {
-  const lists: Sums = new Map(entry.value?.lists?.filter(([list]) => holds(list, wanted)));
-  for (const { key, value } of parts) {
-    const list = key.at(-2) as string;
-    lists.set(list, [...lists.get(list) ?? [], ...value ?? []]);
-  }
-  return lists;
-}
 
 /** Stored lists as sums by category. */
 export function sumsOf(lists: Sums, wanted: Wanted): Sums {
@@ -124,7 +76,7 @@ export function addSums(edit: DayEdit, { stored, added }: { stored: Sums; added:
 
 function replaceLists(edit: DayEdit, changed: Sums): void {
   const replaced = edit.row.parts.filter(([list]) => changed.has(list));
-  for (const key of partKeys(edit, replaced)) edit.delete(key);
+  for (const key of partKeys(edit, replaced)) edit.dropPiece(key);
   const lists = edit.row.lists?.filter(([list]) => !changed.has(list)) ?? [];
   const parts: DayRow["parts"] = edit.row.parts.filter(([list]) => !changed.has(list));
   let room = lists.reduce((left, [, rows]) => left - bytesOfList(rows), ROW_BYTES);

@@ -1,8 +1,9 @@
 import { DayEdit } from "../days/day_edit.ts";
 import type { DayOf, DayRow } from "../days/day_row.ts";
-import { readLists } from "../days/days.ts";
 import type { ListedCategories } from "../days/listed_categories.ts";
-import { countValues, type ListsQuery, type Sums, withLists } from "../days/sums.ts";
+import { setAside, sizeOfSetAside } from "../days/set_aside.ts";
+import { type ListsQuery, readLists, withLists } from "../days/stored_lists.ts";
+import { countValues, type Sums } from "../days/sums.ts";
 import { notIn } from "../days/unfolded.ts";
 import type { Fold, Journal } from "../journal/journal.ts";
 import { type FoldState, VISIT_LOG_AGE } from "../journal/record.ts";
@@ -21,7 +22,6 @@ import type { Log } from "../util/log.ts";
 import { explain, Problem } from "../util/problem.ts";
 import { compareText } from "../util/text.ts";
 import { type DayDelta, PROJECTIONS } from "./projections.ts";
-import { setAside } from "./set_aside.ts";
 
 export interface FoldParts {
   db: Db;
@@ -62,7 +62,10 @@ export class FoldRun {
   readonly #expiries: KeyExpiries;
   readonly #out: LongWrite;
   readonly #seen: SeenVisitors;
+  /** The changes of days that cannot be written. */
+  readonly #failed = new Set<Unfolded>();
   #fold: Fold;
+  /** The state that the next commit writes. */
   #next: FoldState;
   /** The site whose listed categories were changed last. */
   #listedFor: Subject | undefined;
@@ -82,10 +85,7 @@ export class FoldRun {
     try {
       await settleDoubts(this.#parts.db, records.flatMap(({ changes }) => changes));
       for (const days of inGroups(byDay(records), DAYS_PER_READ)) await this.#foldDays(days);
-      await this.#out.makeRoom({ mutations: records.length, keyBytes: records.length * RECORD_KEY_BYTES });
-      for (const { stamp } of records) this.#out.write.delete(keys.record(stamp));
-      this.#next = { done: records.at(-1)?.stamp ?? this.#next.done };
-      await this.#out.flush();
+      await this.#deleteRecords(records);
     } catch (error) {
       if (!(error instanceof Overtaken)) throw error;
     }
@@ -112,7 +112,7 @@ export class FoldRun {
   async #foldDay(query: DayQuery, lists: (() => Sums) | undefined): Promise<void> {
     if (!lists) {
       // This throws if a part is lost, and not only replaced.
-      await readLists(this.#parts, query);
+      await readLists(this.#parts.db, query);
       throw new Overtaken();
     }
     const edit = new DayEdit(query, query.entry);
@@ -122,7 +122,26 @@ export class FoldRun {
     await edit.finish(this.#out);
   }
 
-  /** No subject's data may stop another's, so changes that cannot be folded leave the journal as they are. */
+  /** It takes one commit, unless many hits are set aside. */
+  async #deleteRecords(records: readonly TailRecord[]): Promise<void> {
+    const out = this.#out;
+    await out.makeRoom({ mutations: records.length, keyBytes: records.length * RECORD_KEY_BYTES });
+    for (const { stamp, changes } of records) {
+      const failed = this.#failed.size === 0 ? [] : changes.filter((change) => this.#failed.has(change));
+      const size = sizeOfSetAside(failed);
+      if (
+        !out.write.hasRoomFor({ ...size, mutations: size.mutations + 1, keyBytes: size.keyBytes + RECORD_KEY_BYTES })
+      ) {
+        await out.flushAny();
+      }
+      setAside(out.write.delete(keys.record(stamp)), stamp, failed);
+      this.#next = { done: stamp, by: this.#by };
+    }
+    this.#next = { done: this.#next.done };
+    await out.flush();
+  }
+
+  /** No subject's data may stop another's. */
   async #orSetAside(day: DayChanges, work: () => void | Promise<void>): Promise<void> {
     try {
       await work();
@@ -131,7 +150,7 @@ export class FoldRun {
       const fields = { subject: day.subject, day: day.day, error: explain(error) };
       this.#parts.log("error", "hits set aside, since their day cannot be written", fields);
       await this.#writeExpiringKeys(day);
-      await setAside(this.#out, day.unfolded);
+      for (const change of day.unfolded) this.#failed.add(change);
     }
   }
 

@@ -1,13 +1,14 @@
 import type { Archive } from "../archive/archive.ts";
 import { archiveDay, isArchived, retireDay } from "../days/archiving.ts";
-import { closeDay } from "../days/closing.ts";
+import { closeDay, CLOSING_DELAY } from "../days/closing.ts";
 import { type DayOf, dayOfRow, type DayRow, listRows } from "../days/day_row.ts";
+import type { ArchiveProgress } from "../days/deleted.ts";
 import { keys } from "../kv/keys.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
 import { siteSubject } from "../subject.ts";
-import { addDays, type Clock, type Day, dayOf, MINUTE } from "../util/calendar.ts";
+import { addDays, type Clock, type Day, dayOf } from "../util/calendar.ts";
 import { type Calendar, todayOf } from "../util/today.ts";
 import { type EachSiteParts, forEachSite } from "./each_site.ts";
 
@@ -18,19 +19,13 @@ export interface ArchivingParts extends EachSiteParts {
   clock: Clock;
 }
 
-/** Days up to these need no more looking at. */
-export interface ArchiveProgress {
-  archived: Day;
-  retired: Day;
-}
-
 type StoredDay = DayOf & { entry: Deno.KvEntry<DayRow> };
 
-/** Hits that came just before midnight are committed by then. */
-const GRACE = 2 * MINUTE;
 /** The last zone to end a day. Until it has, a site that changes its zone could go back to that day. */
 const LAST_ZONE: Calendar = { timeZone: "Etc/GMT+12" };
 const BEGINNING = "1969-12-31";
+/** It keeps the arithmetic on dates within four-digit years. */
+const MAX_RETENTION_DAYS = 20_000;
 
 const earlier = (a: Day, b: Day): Day => a < b ? a : b;
 
@@ -48,7 +43,7 @@ class SiteDays {
 
   async run(): Promise<void> {
     const { archive, settings: { retentionDays }, store: { db }, sites, clock } = this.#parts;
-    const lastEndedIn = (calendar: Calendar): Day => addDays(todayOf(calendar, clock() - GRACE), -1);
+    const lastEndedIn = (calendar: Calendar): Day => addDays(todayOf(calendar, clock() - CLOSING_DELAY), -1);
     const [ended, final] = [lastEndedIn(this.#site), lastEndedIn(LAST_ZONE)];
     const entry = await db.get<ArchiveProgress>(keys.archiveProgress(this.#site.id));
     // Progress that is ahead of the calendar was made by a clock that was wrong.
@@ -64,9 +59,10 @@ class SiteDays {
       after.archived = final;
     }
     if (retentionDays !== undefined) {
-      after.retired = earlier(addDays(ended, -Math.min(retentionDays, 20_000)), final);
+      const due = earlier(addDays(ended, -Math.min(retentionDays, MAX_RETENTION_DAYS)), final);
+      // A longer retention brings no day back.
+      if (due > before.retired) after.retired = due;
       for await (const day of this.#days(before.retired, after.retired)) {
-        if (day.entry.value.evicted) continue;
         if (archive) await this.#archive(archive, day, { thenEvict: true });
         else await retireDay(db, day, dayOf(clock(), "UTC"));
       }
@@ -79,13 +75,15 @@ class SiteDays {
     });
   }
 
-  /** The days of a range, each closed. */
+  /** The days of a range that have not left for the archive, each closed. */
   async *#days(after: Day, through: Day): AsyncGenerator<StoredDay> {
     if (after >= through) return;
     const { store, clock } = this.#parts;
     const subject = siteSubject(this.#site.id);
     for await (const listed of listRows(store.db, subject, { startDate: addDays(after, 1), endDate: through })) {
       this.#signal.throwIfAborted();
+      // Its row has only the hits that came late, and they must not replace the archive's copy.
+      if (listed.value.evicted) continue;
       const at = { subject, day: dayOfRow(listed) };
       const isOpen = Boolean(listed.value.detail?.chunkHits);
       if (isOpen) await closeDay(store, at, clock());

@@ -1,4 +1,4 @@
-import { withLease } from "../kv/lease.ts";
+import { ARCHIVE_LEASE, withLease } from "../kv/lease.ts";
 import type { ArchivingParts } from "./archiving.ts";
 import { recordRun } from "./runs.ts";
 import type { SnapshotParts } from "./snapshots.ts";
@@ -37,7 +37,7 @@ export const JOBS: readonly Job[] = [
     run: async (parts, signal) => (await import("./snapshots.ts")).sendSnapshots(parts, signal),
   },
   {
-    name: "archive",
+    name: ARCHIVE_LEASE,
     schedule: "7 * * * *",
     summary: "copies closed days to ARCHIVE_URL and applies RETENTION_DAYS",
     isWanted: ({ archive, settings }) => archive !== undefined || settings.retentionDays !== undefined,

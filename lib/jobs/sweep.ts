@@ -1,9 +1,11 @@
 import { closeDay, openDays } from "../days/closing.ts";
 import { eraseDetail } from "../days/erase_detail.ts";
-import { retrySetAside } from "../fold/set_aside.ts";
+import { retrySetAside, subjectsSetAside } from "../days/set_aside.ts";
 import { deleteOldTickets } from "../journal/tickets.ts";
 import { keys } from "../kv/keys.ts";
+import { ARCHIVE_LEASE, withLease } from "../kv/lease.ts";
 import { eraseData, type RemovalParts } from "../sites/removal.ts";
+import type { Store } from "../store.ts";
 import type { Subject } from "../subject.ts";
 import type { Clock } from "../util/calendar.ts";
 import { explain } from "../util/problem.ts";
@@ -11,6 +13,12 @@ import { countOf } from "../util/text.ts";
 
 export interface SweepParts extends RemovalParts {
   clock: Clock;
+}
+
+function foldSetAside(store: Store, subject: Subject): Promise<void> {
+  return withLease(store.db, { name: ARCHIVE_LEASE, wait: false }, async () => {
+    if (!await retrySetAside(store, subject)) throw new Error(`Hits of ${subject} are set aside; the log says why`);
+  });
 }
 
 /** A step that fails for one subject holds up no other, and fails the run at its end. */
@@ -32,13 +40,10 @@ export async function sweep(parts: SweepParts, signal: AbortSignal): Promise<voi
 
   await store.salts.sweep();
   await deleteOldTickets(db, clock());
-  await retrySetAside(db);
   await store.folds.settle();
   await forEachMarked(keys.erasures, (subject) => eraseData(parts, subject));
   await forEachMarked(keys.detailErasures, (subject) => eraseDetail(store, subject));
+  for await (const subject of subjectsSetAside(db)) await attempt(subject, () => foldSetAside(store, subject));
   for await (const day of openDays(store)) await attempt(day.subject, () => closeDay(store, day, clock()));
-
-  const [setAside] = await db.page({ prefix: keys.allSetAside }, { limit: 1 });
-  if (setAside) errors.push(new Error(`Hits of ${String(setAside.key[1])} are set aside; the log says why`));
   if (errors.length > 0) throw new Error(`${countOf(errors.length, "step")} failed`, { cause: errors[0] });
 }

@@ -8,6 +8,12 @@ interface Lease {
   until: number;
 }
 
+/**
+ * The `archive` job's lease. All work that moves counts from one key to another outside a fold holds it, and so does a
+ * backup, which would otherwise have them twice or not at all.
+ */
+export const ARCHIVE_LEASE = "archive";
+
 /** A holder that dies keeps others out for this long. */
 const TERM = 10_000;
 const RENEWAL_INTERVAL = 2500;

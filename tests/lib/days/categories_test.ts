@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { KV_LIMITS } from "../../../lib/kv/limits.ts";
 import { openApp } from "../../support/app.ts";
-import { rows } from "../../support/client.ts";
-import { addressOf, BAFY, times } from "../../support/samples.ts";
+import { rows, tally } from "../../support/client.ts";
+import { hitOf } from "../../support/history.ts";
+import { addressOf, BAFY, sum, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
 
 const categories = (count, name) => Object.fromEntries(times(count, (index) => [name(index), "x"]));
@@ -43,4 +45,28 @@ test("long category names, sent and freed again and again, stop no fold", async 
   const last = "19x0".padEnd(64, "名");
   assert.deepEqual(rows(await app.siteReport(site, `categories=${last}`), last), [["x", 1]]);
   assert.deepEqual(app.logged.filter(({ level }) => level === "error"), []);
+});
+
+test("a day with the longest lists under the longest names is folded in commits that KV takes", async () => {
+  await using app = await openApp({ AUTH: "off" });
+  const site = await app.createSite({ detail: false });
+  const { db, store } = app.service;
+  const names = times(20, (index) => `${index}`.padEnd(64, "名"));
+  const send = (index) => {
+    const values = names.map((name) => [name, `${index}`.padEnd(256, "x")]);
+    return store.writer.count(hitOf(app, `site/${site}`, { values }));
+  };
+  await Promise.all(times(1000, send));
+  await store.folds.settle();
+
+  const [commit, sizes] = [db.commit.bind(db), []];
+  db.commit = (write) => (sizes.push(write.keyBytes), commit(write));
+  await send(0);
+  await store.folds.settle();
+  assert.ok(Math.max(...sizes) <= KV_LIMITS.keyBytesPerCommit, `${Math.max(...sizes)} bytes of keys`);
+  const report = await app.siteReport(site, `categories=${names[19]}&limit=1000`);
+  assert.deepEqual(tally(rows(report, names[19]).map(([, count]) => count)), { 1: 999, 2: 1 });
+  const { parts } = (await db.get(["site", site, "day", "2026-12-15"])).value;
+  const stored = await Array.fromAsync(app.kv.list({ prefix: ["site", site, "top"] }));
+  assert.equal(stored.length, sum(parts.map(([, count]) => count)));
 });

@@ -3,6 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { exportEntries } from "../../../lib/backup/export.ts";
 import { writeBackup } from "../../../lib/backup/file.ts";
 import { restoreBackup } from "../../../lib/backup/restore.ts";
+import { lastDeletedDay } from "../../../lib/days/deleted.ts";
 import { isDay } from "../../../lib/util/calendar.ts";
 import { openApp } from "../../support/app.ts";
 import { answersOf, FIRST_DAY, sendDays } from "../../support/history.ts";
@@ -99,6 +100,31 @@ test("retention without an archive deletes old days, and the lifetime totals sta
   const [, stats, badgeAfter] = await answersOf(app, site);
   assert.deepEqual([Object.keys(stats), await daysInKv(app, site)], times(2, () => ["2026-12-18", "2026-12-19"]));
   assert.equal(badgeAfter, badge);
+});
+
+test("days that retention has deleted are still known as deleted after it is made longer", async () => {
+  await using app = await openApp({ AUTH: "off", RETENTION_DAYS: "2" });
+  const site = await app.createSite();
+  await sendDays(app, site, 5);
+  await app.job("archive");
+  await using longer = await openApp({ RETENTION_DAYS: "365" }, { kv: app.kv, clock: app.clock });
+  await longer.job("archive");
+  assert.equal(await lastDeletedDay(longer.service, site), "2026-12-17");
+});
+
+test("hits that come for a day that has left KV never replace the archive's copy", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off", ARCHIVE_URL: folder.path, RETENTION_DAYS: "1" });
+  const site = await app.createSite();
+  const on = async (day, work) => (app.clock.set(`${day}T12:00:00Z`), await work());
+  await app.hit(site, { pageView: "/first" });
+  await on("2026-12-20", () => app.job("archive"));
+  await on(FIRST_DAY, () => Promise.all(times(2, () => app.hit(site, { pageView: "/late" }))));
+  // After a clock that was far ahead, the job looks at every day again.
+  await on("2027-12-20", () => app.job("archive"));
+  await on("2026-12-21", () => app.job("archive"));
+  const { breakdowns } = await app.siteReport(site, `startDate=${FIRST_DAY}`);
+  assert.deepEqual(breakdowns.pageView, [{ value: "/late", count: 2 }, { value: "/first", count: 1 }]);
 });
 
 test("a store restored from an older backup does not replace the archive's fuller copy of a day", async () => {

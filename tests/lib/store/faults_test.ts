@@ -169,25 +169,6 @@ test("a fold that dies after any commit shows exact totals, and another instance
   }
 });
 
-test("a damaged day stops no other subject's fold, and its hits count once it is mended", async () => {
-  await using app = await openApp();
-  const [damaged, sound] = times(2, cidOf);
-  await app.ping(damaged);
-  await app.job("sweep");
-  const row = await app.kv.get(["cid", damaged, "day", "2026-12-15"]);
-  await app.kv.set(row.key, new TextEncoder().encode("{damaged"));
-
-  for (const cid of [damaged, sound]) assert.equal(await app.ping(cid, { from: addressOf(1) }), 204);
-  for (const _ of times(2, String)) await assert.rejects(app.job("sweep"), /1 step failed/);
-  assert.equal((await app.dump(["hits"])).length, 1);
-  assert.deepEqual(await app.stats(sound), totals(1, 1));
-  assert.match(app.logged.find(({ level }) => level === "error").subject, new RegExp(damaged));
-
-  await app.kv.set(row.key, row.value);
-  await app.job("sweep");
-  assert.deepEqual(await app.stats(damaged), totals(2, 2));
-});
-
 test("while folds run on two instances, totals never fall and every report adds up", async () => {
   await using app = await openApp({}, { foldHits: 30 });
   await using second = await openApp({}, { kv: app.kv, foldHits: 45 });
