@@ -15,7 +15,8 @@ const started = Promise.withResolvers<Instance>();
 
 // Deno Deploy finds only the jobs that are registered at the top level, before Deno.serve.
 for (const job of JOBS) {
-  Deno.cron(job.name, job.schedule, async () => {
+  // Left alone, Deno runs a failed job five more times within two minutes. Its next run does all that is due.
+  Deno.cron(job.name, job.schedule, { backoffSchedule: [] }, async () => {
     const service = await (await started.promise).whenOpen();
     const running = runJob(service, job, { wait: false });
     await service.inBackground(`job ${job.name} failed`, running);

@@ -70,7 +70,7 @@ test("a job that fails makes its cron handler throw, which is how Deno Deploy le
   }
   const script = `
     const handlers = {};
-    Object.defineProperty(Deno, "cron", { value: (name, _, handler) => handlers[name] = handler });
+    Object.defineProperty(Deno, "cron", { value: (name, ...rest) => handlers[name] = rest.at(-1) });
     await import("./main.ts");
     for (const name of ["sweep", "archive"]) console.log(name, await handlers[name]().then(() => "ok", () => "failed"));
     Deno.exit();`;

@@ -3,7 +3,9 @@ import { exportEntries } from "../backup/export.ts";
 import { writeBackup } from "../backup/file.ts";
 import { restoreBackup } from "../backup/restore.ts";
 import type { Entry } from "../days/backup_entries.ts";
-import { withLease } from "../kv/lease.ts";
+import type { DayOf } from "../days/day_row.ts";
+import { ARCHIVE_LEASE, withLease } from "../kv/lease.ts";
+import { explain } from "../util/problem.ts";
 import { formatCount } from "../util/text.ts";
 import { type Command, progressReporter, userPath } from "./command.ts";
 
@@ -19,21 +21,25 @@ addresses and password hashes. Days that have left KV for the archive stay there
     if (settings.kvPath && userPath(path) === resolve(settings.kvPath)) throw new Error(`${path} is the store itself`);
     const progress = progressReporter();
     let count = 0;
+    const damaged: string[] = [];
+    const onDamaged = ({ subject, day }: DayOf, error: unknown): void => {
+      damaged.push(`${day} of ${subject}: ${explain(error)}`);
+    };
     async function* entries(lost: AbortSignal): AsyncGenerator<Entry> {
-      for await (const entry of exportEntries(store)) {
+      for await (const entry of exportEntries(store, onDamaged)) {
         lost.throwIfAborted();
         yield entry;
         count++;
         progress(() => `${formatCount(count)} entries`);
       }
     }
-    // Retention moves a day's counts from one key to another, and a backup must not see both or neither.
     await withLease(
       store.db,
-      { name: "archive", wait: true },
+      { name: ARCHIVE_LEASE, wait: true },
       (lost) => writeBackup(userPath(path), entries(lost), new Date(clock())),
     );
     console.log(`Wrote ${formatCount(count)} entries to ${path}.`);
+    if (damaged.length > 0) throw new Error(`It lacks what is damaged in these days:\n${damaged.join("\n")}`);
   },
 };
 

@@ -5,7 +5,7 @@ import { importCarried, importDay, removeImportedDay } from "../days/imported.ts
 import { type ListedCategories, namesIn, usesIn, withCategories } from "../days/listed_categories.ts";
 import { categoriesIn, type Sums } from "../days/sums.ts";
 import { keys } from "../kv/keys.ts";
-import { withLease } from "../kv/lease.ts";
+import { ARCHIVE_LEASE, withLease } from "../kv/lease.ts";
 import { noSuchSite } from "../sites/access.ts";
 import type { Site } from "../sites/site.ts";
 import { siteSubject } from "../subject.ts";
@@ -29,7 +29,7 @@ function whileDaysRest(
   signal: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<void>,
 ): Promise<void> {
-  return withLease(store.db, { name: "archive", wait: true }, async (lost) => {
+  return withLease(store.db, { name: ARCHIVE_LEASE, wait: true }, async (lost) => {
     await store.folds.settle();
     await work(signal ? AbortSignal.any([lost, signal]) : lost);
   });

@@ -61,6 +61,20 @@ test("a restored store gives the same answers, and has no salt, visitor key, vis
   );
 });
 
+test("a backup of a store with a damaged day is written, names the day, and ends as a failure", async () => {
+  using folder = scratch();
+  const [file, KV_PATH] = [`${folder.path}/backup.gz`, `${folder.path}/kv.db`];
+  await using app = await openAppAt(KV_PATH);
+  await pingMany(app, 2);
+  await app.job("sweep");
+  await app.kv.set(["cid", cidOf(0), "day", "2026-12-15"], new TextEncoder().encode("{damaged"));
+  const { code, stderr } = await admin(["backup", file], { KV_PATH });
+  assert.deepEqual([code, stderr.includes(`2026-12-15 of cid/${cidOf(0)}`)], [1, true]);
+  await using copy = await openApp();
+  await restore(copy, file);
+  assert.deepEqual(await copy.stats(cidOf(1)), totals(1, 1));
+});
+
 test("a cut, damaged or newer backup is refused before anything is written", async () => {
   using folder = scratch();
   const file = `${folder.path}/backup.gz`;
