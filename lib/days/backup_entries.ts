@@ -1,6 +1,7 @@
 // A subject's keys as a backup has them. They are read while folds go on, so each day is read whole, and the
 // counters are made from the days instead of being copied.
 import { DayChanged } from "../detail/day_detail.ts";
+import type { Db } from "../kv/db.ts";
 import { keys, parseDataKey } from "../kv/keys.ts";
 import { PIECE_BYTES } from "../kv/limits.ts";
 import { type Subject, type SubjectKind, sumTotals, type Totals } from "../subject.ts";
@@ -14,8 +15,9 @@ import { detailOf, type DetailSource } from "./detail.ts";
 /** A key with its value, or with the number in its counter. */
 export type Entry = { key: Deno.KvKey; value: unknown } | { key: Deno.KvKey; count: number };
 
-/** These come with their day's row, or are made from the rows. */
-const DERIVED_KINDS = new Set(["views", "visitors", "top", "chunk", "detail"]);
+const PIECE_KINDS = new Set(["top", "chunk", "detail"]);
+const COUNTER_KINDS = new Set(["views", "visitors"]);
+const AFTER_ALL_DAYS = "~";
 const MAX_TRIES = 20;
 
 export interface BackupSource extends DetailSource {
@@ -45,7 +47,7 @@ async function* wholeDay(source: DetailSource, at: DayOf, entry: RowEntry): Asyn
   if (!entry.value) return sumTotals([]);
   // The detail takes the longest, and a fold leaves an open day's chunks as they are. It replaces parts.
   for (const group of inGroups(partKeys(at, entry.value.parts), 50)) {
-    const parts = await source.db.getMany(group);
+    const parts = await source.db.getBulk(group);
     if (!await belongTo(source.db, entry, parts)) throw new DayChanged(`A part of ${at.day} is missing`);
     yield* parts.map(({ key, value }) => ({ key, value }));
   }
@@ -93,13 +95,27 @@ function counterEntries(subject: Subject, totals: Totals[]): Entry[] {
   return [{ key: keys.views(subject), count: pageviews }, { key: keys.uniques(subject), count: uniqueVisitors }];
 }
 
+/** All keys of one kind of subject but the pieces, which come with their rows. It jumps over most of them unread. */
+async function* listWithoutPieces(db: Db, kind: SubjectKind): AsyncGenerator<Deno.KvEntry<unknown>> {
+  const prefix = keys.allData(kind), limit = kind === "site" ? 50 : 500;
+  const isPiece = (key: Deno.KvKey): boolean => PIECE_KINDS.has(parseDataKey(key).kind);
+  for (let start: Deno.KvKey = [...prefix, ""];;) {
+    const page = await db.page({ prefix, start }, { limit });
+    yield* page.filter(({ key }) => !isPiece(key));
+    const last = page[limit - 1]?.key;
+    if (!last) return;
+    const { subject, kind } = parseDataKey(last);
+    start = isPiece(last) ? [...keys.data(subject), kind, AFTER_ALL_DAYS] : [...last, ""];
+  }
+}
+
 /** The entries of every subject of one kind that `isKept`. */
 export async function* subjectEntries(
   source: BackupSource,
   { kind, isKept }: { kind: SubjectKind; isKept: (subject: Subject) => boolean },
 ): AsyncGenerator<Entry> {
   let current: { subject: Subject; totals: Totals[] } | undefined;
-  for await (const entry of source.db.list({ prefix: keys.allData(kind) }, kind === "site" ? 100 : 500)) {
+  for await (const entry of listWithoutPieces(source.db, kind)) {
     const { subject, kind, day } = parseDataKey(entry.key);
     if (!isKept(subject)) continue;
     if (current?.subject !== subject) {
@@ -108,7 +124,7 @@ export async function* subjectEntries(
     }
     if (kind === "day") {
       current.totals.push(sumTotals([yield* dayEntries(source, { subject, day }, entry as RowEntry)]));
-    } else if (!DERIVED_KINDS.has(kind)) yield { key: entry.key, value: entry.value };
+    } else if (!COUNTER_KINDS.has(kind)) yield { key: entry.key, value: entry.value };
     // A subject keeps its place under the cap though none of its hits is in a day.
     if (kind === "views") current.totals.push(sumTotals([]));
     if (kind === "carried") current.totals.push(entry.value as Totals);

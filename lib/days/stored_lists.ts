@@ -30,7 +30,7 @@ export async function* withLists<Q extends ListsQuery>(
   async function read(): Promise<[Q, (() => Sums) | undefined][]> {
     const asked = waiting;
     [waiting, partCount] = [[], 0];
-    const all = await db.getMany<ValueCounts>(asked.flatMap(({ keys }) => keys));
+    const all = await db.getBulk<ValueCounts>(asked.flatMap(({ keys }) => keys));
     return await Promise.all(asked.map(async ({ query, keys }) => {
       const parts = all.splice(0, keys.length);
       return [query, await belongTo(db, query.entry, parts) ? () => join(query, parts) : undefined];

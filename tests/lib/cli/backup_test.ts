@@ -6,7 +6,7 @@ import { restoreBackup } from "../../../lib/backup/restore.ts";
 import { importCounts } from "../../../lib/import/import_counts.ts";
 import { dyingAfter, openApp, openAppAt, testClock } from "../../support/app.ts";
 import { rows, totals } from "../../support/client.ts";
-import { answersOf, sendDays } from "../../support/history.ts";
+import { answersOf, hitOf, sendDays } from "../../support/history.ts";
 import { admin, scratch } from "../../support/process.ts";
 import { addressOf, BAFY, cidOf, PASSWORD, sum, times } from "../../support/samples.ts";
 import { test } from "../../support/test.ts";
@@ -73,6 +73,25 @@ test("a backup of a store with a damaged day is written, names the day, and ends
   await using copy = await openApp();
   await restore(copy, file);
   assert.deepEqual(await copy.stats(cidOf(1)), totals(1, 1));
+});
+
+test("a backup of a site with many pieces has them all, and reads few of them twice", async () => {
+  using folder = scratch();
+  await using app = await openApp({ AUTH: "off" });
+  const site = await app.createSite({ detail: false });
+  const values = (index) => times(20, (category) => [`c${category}`, `${index}`.padEnd(256, "x")]);
+  for (const _ of times(12, String)) {
+    await Promise.all(
+      times(12, (index) => app.service.store.writer.count(hitOf(app, `site/${site}`, { values: values(index) }))),
+    );
+    app.clock.advance(86_400_000);
+  }
+  const stored = await app.dump(["site", site]), before = app.service.metrics.kvReads;
+  await backUp(app, `${folder.path}/backup`);
+  assert.ok(stored.length > 240 && app.service.metrics.kvReads - before < 1.5 * stored.length);
+  await using copy = await openApp();
+  await restore(copy, `${folder.path}/backup`);
+  assert.deepEqual(await copy.dump(["site", site]), stored);
 });
 
 test("a cut, damaged or newer backup is refused before anything is written", async () => {
