@@ -92,6 +92,16 @@ TEXT
   chmod 755 "$root/usr/local/bin/pinstats-admin"
 }
 
+# Starts a release with the settings that were in force before the present ones, and tells whether it is healthy.
+swap_back() {
+  mv "$env_file" "$env_file.swap"
+  mv "$env_file.previous" "$env_file"
+  mv "$env_file.swap" "$env_file.previous"
+  activate "$1"
+  upstream=$(upstream_of "$(setting LISTEN_ADDR)")
+  restart
+}
+
 switch_release() {
   local previous old
   previous=$(readlink "$app_dir/current" || true)
@@ -104,11 +114,11 @@ switch_release() {
       rm "$app_dir/current"
       fail "Pinstats did not start; the cause is above, and its settings are in $env_file"
     fi
-    mv "$env_file.previous" "$env_file"
-    activate "$previous"
-    upstream=$(upstream_of "$(setting LISTEN_ADDR)")
-    restart || fail "the new version is not healthy, and neither is the one before, which is back in place"
-    fail "the new version is not healthy, so the one before runs again"
+    swap_back "$previous" && fail "the new version is not healthy, so the one before runs again"
+    # The new version may have migrated the store, which the one before then refuses.
+    swap_back "$release" || true
+    install_admin_command
+    fail "neither version is healthy, so the new one stays: the one before cannot open a store that it has migrated"
   fi
   system systemctl enable --quiet pinstats
   install_admin_command

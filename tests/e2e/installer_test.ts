@@ -204,4 +204,14 @@ test("the installer, against a scratch root", async (t) => {
       `308 https://${DOMAIN}/healthz`,
     );
   });
+
+  await t.step("a version that has migrated the store stays, since the one before would refuse it", async () => {
+    const from = `${folder.path}/broken/`;
+    const raise = `await (await Deno.openKv(Deno.env.get("KV_PATH"))).set(["format"], new TextEncoder().encode("99"));`;
+    await Deno.writeTextFile(`${from}main.ts`, `${raise} Deno.exit(1);`);
+    const before = readlinkSync(current);
+    const { code, stderr } = await install([], { from });
+    assert.deepEqual([code, readlinkSync(current) === before], [1, false]);
+    assert.match(stderr, /has format 99.*so the new one stays/s);
+  });
 });
