@@ -90,7 +90,7 @@ export class Admission {
     const enter = async (write: Write, group: Entrant[]): Promise<boolean> => {
       const senders = group.map(([, sender]) => sender);
       for (const [subject] of group) write.sum(keys.views(subject), 0);
-      window.publish(write.sum(keys.cidCount, group.length), senders, now);
+      window.publish(write.sum(keys.cidCount, group.length), senders);
       const isApplied = await this.#db.commitOnce(write) !== undefined;
       if (isApplied) window.add(senders);
       return isApplied;

@@ -52,10 +52,13 @@ export class RateWindow {
     else await reading;
   }
 
-  /** Tells the other instances of these uses. The extra minute is for late commits and clocks that lag. */
-  publish(write: Write, ids: readonly number[], now: number): void {
+  /**
+   * Tells the other instances of these uses. An entry lasts for the length of a window, so that KV deletes few at a
+   * time, and a minute more for late commits and clocks that lag.
+   */
+  publish(write: Write, ids: readonly number[]): void {
     if (ids.length === 0) return;
-    write.append(this.#prefix, { by: this.#id, ids } satisfies Uses, { expireIn: this.#ends - now + MINUTE });
+    write.append(this.#prefix, { by: this.#id, ids } satisfies Uses, { expireIn: this.#ends - this.#starts + MINUTE });
   }
 
   /** Counts uses whose commit was applied. */

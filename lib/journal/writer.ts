@@ -92,7 +92,7 @@ export class Writer {
       const { decisions, draft } = await this.#decide(hits, { term, window, now });
       if (draft.record.hits === 0) return decisions;
       // Hits that have had their 503 must not count.
-      if (batch.late || !await this.#append(draft, { term, window, now })) continue;
+      if (batch.late || !await this.#append(draft, { term, window })) continue;
       hits.forEach((hit, index) => hit.isView && decisions[index] === "counted" && term.visitors.add(hit.visitor));
       metrics.commitHits.observe(draft.record.hits);
       metrics.commitSeconds.observe((performance.now() - began) / 1000);
@@ -154,11 +154,11 @@ export class Writer {
   /** False if the ticket was fenced. A commit that throws may still arrive, so it is never made again. */
   async #append(
     { record, rateIds }: Draft,
-    { term, window, now }: { term: Term; window: RateWindow; now: number },
+    { term, window }: { term: Term; window: RateWindow },
   ): Promise<boolean> {
     const { db, journal } = this.#parts;
     const write = db.write().append(keys.records, record);
-    window.publish(write, rateIds, now);
+    window.publish(write, rateIds);
     const { last } = journal.tail;
     const { isApplied, versionstamp } = await term.ticket.commit(write);
     if (isApplied) window.add(rateIds);
