@@ -1,6 +1,7 @@
 // The text of each file of a site's export, a piece at a time.
 import { Buffer } from "node:buffer";
 import { stringify } from "csv-stringify/sync";
+import type { CategoryValue } from "../categories.ts";
 import { addArchivedSums } from "../days/archived_sums.ts";
 import type { Carried } from "../days/carried.ts";
 import { closedForm } from "../days/closing.ts";
@@ -16,12 +17,11 @@ import type { Store } from "../store.ts";
 import { siteSubject, type Subject } from "../subject.ts";
 import { addDays, type Day } from "../util/calendar.ts";
 import { inGroups } from "../util/groups.ts";
+import { memo } from "../util/memo.ts";
 import { pace } from "../util/pace.ts";
 import { bytesReader } from "../util/pieces.ts";
 import { todayOf } from "../util/today.ts";
 import { DETAIL, HEADERS, toCell, VALUE_FIGURES, VERSION, VISIT_SUMS } from "./layout.ts";
-
-type Cell = string | number | undefined;
 
 const ROWS_PER_PIECE = 200;
 const [FIRST_DAY, LAST_DAY] = ["1970-01-01", "9999-12-31"];
@@ -35,17 +35,22 @@ async function closedFile(detail: DayDetail, day: Day): Promise<DetailFile | und
   return bytesReader(Buffer.concat(await Array.fromAsync(closedForm(detail, day))));
 }
 
-/** The cells of each hit, from `kind` on. */
-function cellsOf(visit: ClosedVisit): Cell[][] {
-  const ofVisit = Array<Cell>(COLUMNS.length).fill("");
-  for (const [category, value] of visit.values) ofVisit[PLACES.get(category) as number] = toCell(value);
+/** As CSV. Most values come again and again, and writing each anew would take most of an export's time. */
+const written = memo((text) => stringify([[toCell(text)]], { eof: false }));
+
+/** The cells of each hit from `kind` on, as CSV. */
+function cellsOf(visit: ClosedVisit): string[] {
+  const ofVisit = Array<string>(COLUMNS.length).fill("");
+  for (const [category, value] of visit.values) ofVisit[PLACES.get(category) as number] = written(value);
   return visit.hits.map(({ isView, values }) => {
-    const cells = [...ofVisit];
-    const custom = values.filter(([category]) => !PLACES.has(category));
-    for (const [category, value] of values) {
-      if (PLACES.has(category)) cells[PLACES.get(category) as number] = toCell(value);
+    const [cells, custom] = [[...ofVisit], [] as CategoryValue[]];
+    for (const pair of values) {
+      const place = PLACES.get(pair[0]);
+      if (place === undefined) custom.push(pair);
+      else cells[place] = written(pair[1]);
     }
-    return [isView ? "view" : "event", ...cells, custom.length > 0 ? JSON.stringify(Object.fromEntries(custom)) : ""];
+    const json = custom.length > 0 ? written(JSON.stringify(Object.fromEntries(custom))) : "";
+    return `${isView ? "view" : "event"},${cells.join(",")},${json}`;
   });
 }
 
@@ -105,10 +110,10 @@ export class SiteFiles {
       for (const [category, rows] of whole.sums) {
         for (const group of inGroups(rows, ROWS_PER_PIECE)) {
           await pace(this.#signal);
-          yield stringify(group.map(([value, count, weight, figures]) => [
-            ...[whole.day, toCell(category), toCell(value), count, weight === count ? undefined : weight],
-            ...VALUE_FIGURES.map((figure) => figures?.[figure]),
-          ]));
+          yield group.map(([value, count, weight, figures]) => {
+            const numbers = [count, weight === count ? "" : weight, ...VALUE_FIGURES.map((name) => figures?.[name])];
+            return `${whole.day},${written(category)},${written(value)},${numbers.join(",")}\n`;
+          }).join("");
         }
       }
     }
@@ -124,18 +129,18 @@ export class SiteFiles {
 
   async *#hitsOn(day: Day, { file, timeZone }: { file: DetailFile; timeZone: string }): AsyncGenerator<string> {
     const hours = hoursOf(day, timeZone).map((time) => localTime(time, timeZone));
-    const rows: Cell[][] = [];
+    const rows: string[] = [];
     let number = 0;
     for await (const visit of closedVisits(file)) {
-      const ofVisit = visit.visitor === 0 ? ["", "", ""] : [visit.visitor, ++number, visit.seconds];
+      const ofVisit = visit.visitor === 0 ? ",," : `${visit.visitor},${++number},${visit.seconds}`;
       for (const [index, cells] of cellsOf(visit).entries()) {
         const hour = hours[visit.hits[index]?.hour ?? 0] ?? hours.at(-1);
-        if (rows.push([day, hour, ...ofVisit, ...cells]) < ROWS_PER_PIECE) continue;
+        if (rows.push(`${day},${hour},${ofVisit},${cells}\n`) < ROWS_PER_PIECE) continue;
         await pace(this.#signal);
-        yield stringify(rows.splice(0));
+        yield rows.splice(0).join("");
       }
     }
-    yield stringify(rows);
+    yield rows.join("");
   }
 
   async *#days(wanted: Wanted): AsyncGenerator<ExportedDay> {

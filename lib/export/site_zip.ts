@@ -20,7 +20,7 @@ export async function* siteZip(
   const output = zip.outputStream as Readable;
   let input: Readable | undefined;
   for (const [file, name] of Object.entries(FILES) as [keyof typeof FILES, string][]) {
-    zip.addReadStreamLazy(name, { mtime: new Date(options.now) }, (give) => {
+    zip.addReadStreamLazy(name, { mtime: new Date(options.now), compressionLevel: 3 }, (give) => {
       input = Readable.from(files[file](), { objectMode: false }).on("error", (error) => output.destroy(error));
       give(null, input);
     });

@@ -1,5 +1,6 @@
 // What a task holds in KV: first the file as it was sent, and then its rows on a shelf. No backup has either.
 import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { runKeys } from "../../days/day_row.ts";
 import type { Db } from "../../kv/db.ts";
 import { keys } from "../../kv/keys.ts";
 import { KV_LIMITS, PIECE_BYTES } from "../../kv/limits.ts";
@@ -22,6 +23,7 @@ export interface TaskOf {
 export const PIECE_AGE = DAY;
 export const FILE = "file";
 const PLAN = "plan";
+const KEYS_PER_DELETION = 100;
 
 export const prefixOf = ({ siteId, id }: TaskOf): Deno.KvKey => [...keys.uploads(siteId), id];
 
@@ -33,18 +35,26 @@ async function readPieces(db: Db, pieceKeys: Deno.KvKey[]): Promise<Uint8Array[]
   return pieces.map(({ value }) => value as Uint8Array);
 }
 
+const fileKeys = (task: TaskOf, first: number, count: number): Deno.KvKey[] =>
+  runKeys([...prefixOf(task), FILE], [first, count]);
+
 export function uploadedFile(db: Db, task: TaskOf, size: number): RangeReader {
-  return pieceReader(
-    { size, pieceSize: PIECE_BYTES },
-    (first, count) => readPieces(db, Array.from({ length: count }, (_, at) => [...prefixOf(task), FILE, first + at])),
-  );
+  return pieceReader({ size, pieceSize: PIECE_BYTES }, (first, count) => readPieces(db, fileKeys(task, first, count)));
 }
 
-/** Deletes all of a task's pieces, or those of one shelf, or its `FILE`. */
-export async function deletePieces(db: Db, task: TaskOf, only?: string): Promise<void> {
-  for await (const page of db.pages({ prefix: only ? [...prefixOf(task), only] : prefixOf(task) }, 50)) {
-    await db.commit(page.reduce((write, { key }) => write.delete(key), db.write()));
+async function deleteKeys(db: Db, all: Deno.KvKey[]): Promise<void> {
+  for (const group of inGroups(all, KEYS_PER_DELETION)) {
+    await db.commit(group.reduce((write, key) => write.delete(key), db.write()));
   }
+}
+
+export function deleteFile(db: Db, task: TaskOf, size: number): Promise<void> {
+  return deleteKeys(db, fileKeys(task, 0, Math.ceil(size / PIECE_BYTES)));
+}
+
+/** Deletes whatever a task holds. KV cannot list keys without their values, so this reads them all. */
+export async function deletePieces(db: Db, task: TaskOf): Promise<void> {
+  for await (const page of db.pages({ prefix: prefixOf(task) }, 20)) await deleteKeys(db, page.map(({ key }) => key));
 }
 
 /** Each try at checking a file has a shelf of its own, so that one which has been given up on spoils no other. */
@@ -73,8 +83,7 @@ export class KvShelf implements Shelf {
   }
 
   async *read(name: string): AsyncGenerator<Uint8Array> {
-    const all = Array.from({ length: this.#counts.get(name) ?? 0 }, (_, index) => [...this.#prefix, name, index]);
-    for (const group of inGroups(all, 2 * KV_LIMITS.keysPerRead)) {
+    for (const group of inGroups(this.#keysOf(name), 2 * KV_LIMITS.keysPerRead)) {
       for (const piece of await readPieces(this.#db, group)) yield new Uint8Array(inflateRawSync(piece));
     }
   }
@@ -93,5 +102,14 @@ export class KvShelf implements Shelf {
     const [plan, counts] = await new Response(ReadableStream.from(this.read(PLAN))).json();
     this.#counts = new Map(counts);
     return plan;
+  }
+
+  /** Deletes its pieces without reading them. */
+  clear(): Promise<void> {
+    return deleteKeys(this.#db, [...this.#counts.keys()].flatMap((name) => this.#keysOf(name)));
+  }
+
+  #keysOf(name: string): Deno.KvKey[] {
+    return runKeys([...this.#prefix, name], [0, this.#counts.get(name) ?? 0]);
   }
 }

@@ -9,9 +9,19 @@ import { BadFile } from "../files/bad_file.ts";
 import type { Plan } from "../plan.ts";
 import { readHistory } from "../read_history.ts";
 import { takeBack, type WorkOptions, writeHistory } from "../write_history.ts";
-import { deletePieces, FILE, KvShelf, type TaskOf, uploadedFile } from "./pieces.ts";
-import { atStep, changeTask, type Findings, IDLE_LIMIT, MAX_UNPACKED_BYTES } from "./task.ts";
-import { needsWork, readTask, type Step, type Task, type TaskParts } from "./task.ts";
+import { deleteFile, deletePieces, KvShelf, type TaskOf, uploadedFile } from "./pieces.ts";
+import {
+  atStep,
+  changeTask,
+  type Findings,
+  IDLE_LIMIT,
+  MAX_UNPACKED_BYTES,
+  needsWork,
+  readTask,
+  type Step,
+  type Task,
+  type TaskParts,
+} from "./task.ts";
 
 const PROGRESS_INTERVAL = 700;
 /** A file that stops every instance which reads it must not do so for ever. */
@@ -34,6 +44,7 @@ class Attempt {
   readonly #stop = new AbortController();
   readonly #signal: AbortSignal;
   #share: number;
+  #shelf: KvShelf | undefined;
 
   constructor(parts: ImportParts, { siteId, task, signal }: { siteId: string; task: Task; signal: AbortSignal }) {
     this.#parts = { ...parts, db: parts.store.db };
@@ -44,12 +55,15 @@ class Attempt {
   }
 
   async run(): Promise<void> {
-    const { db } = this.#parts;
+    const { db } = this.#parts, { step } = this.#task;
     try {
       await this.#save((task) => ({ ...task, tries: task.tries + 1 }));
       const next = await this.#withProgress(() => this.#work()).catch((error: unknown) => this.#failure(error));
       await this.#save((task) => atStep(task, next));
-      await deletePieces(db, this.#at, next.state === "checked" ? FILE : undefined);
+      if (step.state === "checking") await deleteFile(db, this.#at, step.size);
+      if (next.state === "checked") return;
+      await this.#shelf?.clear();
+      await deletePieces(db, this.#at);
     } catch (error) {
       if (!(error instanceof Superseded)) throw error;
       // Its shelf may have grown since it was discarded.
@@ -73,7 +87,7 @@ class Attempt {
   async #check(site: Site, size: number): Promise<Step> {
     const { db, settings } = this.#parts;
     const name = crypto.randomUUID();
-    const shelf = new KvShelf(db, this.#at, name);
+    const shelf = this.#shelf = new KvShelf(db, this.#at, name);
     const plan = await readHistory(uploadedFile(db, this.#at, size), {
       ...{ site, settings, shelf, maxBytes: MAX_UNPACKED_BYTES, measuresFirst: true, signal: this.#signal },
       onProgress: ({ share }) => this.#share = share,
@@ -86,7 +100,7 @@ class Attempt {
   async #write(step: Step & { shelf: string; findings: Findings }): Promise<Step> {
     const { db, clock } = this.#parts;
     const { id, fileName } = this.#task;
-    const shelf = new KvShelf(db, this.#at, step.shelf);
+    const shelf = this.#shelf = new KvShelf(db, this.#at, step.shelf);
     const plan = await shelf.load();
     const record = { id, fileName, kind: plan.kind, time: clock() };
     const taken = describeTaken(await writeHistory(this.#parts, { plan, shelf, record }, this.#options));

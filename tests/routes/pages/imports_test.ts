@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { exportEntries } from "../../../lib/backup/export.ts";
-import { dyingAfter, openApp } from "../../support/app.ts";
+import { dyingAfter, intercepted, openApp } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
 import { openForm, textOf } from "../../support/forms.ts";
 import { csvOf, openSite, sample, upload } from "../../support/imports.ts";
@@ -117,4 +117,27 @@ test("an upload goes when it is discarded, forgotten or its site deleted, and a 
   app.clock.advance(2 * 3_600_000 + 1);
   await app.job("imports");
   assert.deepEqual([await leftovers(app), await app.dump(["import-task"])], [0, []]);
+});
+
+test("an import that is stopped while it is written leaves nothing", async () => {
+  using kv = await Deno.openKv(":memory:");
+  await using app = await openSite({}, {}, { kv });
+  const { site } = app;
+  const end = await upload([app], site, THREE_DAYS);
+  await onceOn(kv, (app) => app.status("POST", end));
+  // The instance that writes is held up after its first day, until the stop has been asked for.
+  const [reached, released] = [Promise.withResolvers(), Promise.withResolvers()];
+  const slow = intercepted(kv, async (kind, call) => {
+    const result = await call();
+    if (kind === "commit" && (await app.lifetime()).pageviews > 0) await (reached.resolve(), released.promise);
+    return result;
+  });
+  const writing = onceOn(slow, (app) => press({ ...app, site }, "Import"));
+  await reached.promise;
+  await onceOn(kv, (app) => press({ ...app, site }, "Stop and take back <b.csv", { confirmed: "yes" }));
+  released.resolve();
+  await writing;
+  assert.match(await pageText(app), /has been taken back/);
+  assert.deepEqual([await app.lifetime(), await leftovers(app)], [totals(0, 0), 0]);
+  assert.deepEqual((await app.dump(["site"])).filter((line) => / (day|detail|top|import) /.test(line)), []);
 });
