@@ -55,12 +55,12 @@ test("each page has one spelling, and no query is stored", async () => {
         "/hello",
         "/hello/",
         "/hello/index.html",
-        "/hello?token=abc",
+        "/hello?token=xyz",
         "/hello#section",
         "https://example.org/hello",
       ],
-      ["/", "/", "/index.html", "/?token=abc", "/#/", "", `/ipfs/${QM}`, `/gateway/${BAFY}/`],
-      ["/docs/a", "/#/docs/a", "/#!/docs/a/", "/index.html#/docs/a?token=abc", `/ipfs/${BAFY}/#/docs/a#part`],
+      ["/", "/", "/index.html", "/?token=xyz", "/#/", "", `/ipfs/${QM}`, `/gateway/${BAFY}/`],
+      ["/docs/a", "/#/docs/a", "/#!/docs/a/", "/index.html#/docs/a?token=xyz", `/ipfs/${BAFY}/#/docs/a#part`],
       ["/ipfs/about", "/ipfs/about"],
       [`/${"a".repeat(255)}`, `/${"a".repeat(2000)}`],
       ["Checkout step", "Checkout step"],
@@ -70,7 +70,7 @@ test("each page has one spelling, and no query is stored", async () => {
     for (const pageView of sent) assert.equal(await app.hit(id, { pageView }), 204);
     assert.deepEqual(rows(await app.siteReport(id), "pageView"), [[expected, sent.length]]);
   }
-  assert.doesNotMatch((await app.dump()).join(), /token|abc"/);
+  assert.doesNotMatch((await app.dump()).join(), /token|xyz"/);
 });
 
 test("a site on IPFS keeps one history across its CIDs, and is not its own referrer", async () => {
