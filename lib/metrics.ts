@@ -13,6 +13,7 @@ export const HIT_OUTCOMES = [
   "rate_limit",
   "new_cid_limit",
   "cid_cap",
+  "erasing",
   "queue_full",
   "store_unavailable",
   "internal_error",

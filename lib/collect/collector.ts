@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { monotonicFactory } from "ulid";
 import { NONE } from "../categories.ts";
-import type { Hit, Rate, Verdict } from "../journal/hit.ts";
+import type { Hit, Rate, StoreOutcome } from "../journal/hit.ts";
 import type { LoggedView } from "../journal/record.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Store } from "../store.ts";
@@ -12,8 +12,8 @@ import { type FilterReason, filterReason } from "./filters.ts";
 import { valuesOf } from "./pairs.ts";
 import { addTraits } from "./traits.ts";
 
-/** `counted`, or the reason why a hit is dropped. */
-export type Outcome = Verdict | FilterReason;
+/** The ways that a hit can end once its request has been understood. */
+export type CollectorOutcome = StoreOutcome | FilterReason;
 
 const VISITORS_PER_ADDRESS = 10;
 
@@ -36,7 +36,7 @@ export class Collector {
     this.#clock = clock;
   }
 
-  async collect(candidate: Candidate): Promise<Outcome> {
+  async collect(candidate: Candidate): Promise<CollectorOutcome> {
     const { subject, sender, calendar, isView, keepsDetail } = candidate;
     const dropped = filterReason(candidate, this.#settings);
     if (dropped) return dropped;

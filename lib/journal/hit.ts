@@ -1,6 +1,7 @@
 import type { DetailHit } from "../detail/day_detail.ts";
 import { PIECE_BYTES } from "../kv/limits.ts";
 import { textBytes } from "../kv/values.ts";
+import type { HitOutcome } from "../metrics.ts";
 import type { Subject } from "../subject.ts";
 import type { Day } from "../util/calendar.ts";
 import type { LoggedView } from "./record.ts";
@@ -24,8 +25,11 @@ export interface Hit extends DetailHit {
   logged: LoggedView | undefined;
 }
 
-/** What the store says to a hit: `counted`, or why it is not. */
-export type Verdict = "counted" | "rate_limit" | "new_cid_limit" | "cid_cap" | "unknown_site" | "erasing" | "too_large";
+/** The ways that a hit can end once it has reached the store. */
+export type StoreOutcome = Extract<
+  HitOutcome,
+  "counted" | "rate_limit" | "new_cid_limit" | "cid_cap" | "unknown_site" | "erasing" | "too_large"
+>;
 
 /** A journal record is one KV value. */
 export const RECORD_BYTES = PIECE_BYTES;

@@ -7,7 +7,7 @@ import { type Clock, MINUTE } from "../util/calendar.ts";
 import { unavailable } from "../util/problem.ts";
 import { Admission, type AdmissionLimits } from "./admission.ts";
 import { Draft } from "./draft.ts";
-import { bytesOfHit, type Hit, RECORD_BYTES, type Verdict } from "./hit.ts";
+import { bytesOfHit, type Hit, RECORD_BYTES, type StoreOutcome } from "./hit.ts";
 import type { Journal } from "./journal.ts";
 import { RateWindow } from "./rate_window.ts";
 import { readStandings, type Standing } from "./standings.ts";
@@ -38,7 +38,7 @@ interface Term {
   visitors: Set<string>;
 }
 
-type Decision = Verdict | "needs_place";
+type Decision = StoreOutcome | "needs_place";
 
 const MAX_REMEMBERED = 20_000;
 
@@ -63,7 +63,7 @@ export class Writer {
   }
 
   /** Resolves to `counted` only once the hit is committed. */
-  async count(hit: Hit): Promise<Verdict> {
+  async count(hit: Hit): Promise<StoreOutcome> {
     if (bytesOfHit(hit) > RECORD_BYTES) return "too_large";
     const decision = await this.#batcher.add(hit);
     if (decision !== "needs_place") return decision;

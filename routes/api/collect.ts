@@ -1,7 +1,7 @@
 // The way from a request to the collector, which the beacons and the pixel share.
 import { TRAFFIC_CATEGORIES } from "../../lib/categories.ts";
 import { cidCandidate, nameCandidate, type Ping, siteCandidate, type SiteHit } from "../../lib/collect/candidate.ts";
-import type { Outcome } from "../../lib/collect/collector.ts";
+import type { CollectorOutcome } from "../../lib/collect/collector.ts";
 import { isBot } from "../../lib/collect/filters.ts";
 import { type Sender, senderOf } from "../../lib/collect/sender.ts";
 import { requireCid } from "../../lib/ipfs/cid.ts";
@@ -42,7 +42,11 @@ export function contentNamed(cid: string | null | undefined, name: unknown): Con
 }
 
 /** A view that counts for one of a CID and a name is counted: sent again, it would count there twice. */
-export function collectPing({ service: { collector, settings } }: Call, ping: Ping, sender: Sender): Promise<Outcome> {
+export function collectPing(
+  { service: { collector, settings } }: Call,
+  ping: Ping,
+  sender: Sender,
+): Promise<CollectorOutcome> {
   const { cid, name, ref } = ping;
   const ofCid = cid && collector.collect(cidCandidate({ cid, name, ref }, sender, settings));
   const ofName = name && collector.collect(nameCandidate({ cid, name, ref }, sender, settings));
@@ -50,7 +54,7 @@ export function collectPing({ service: { collector, settings } }: Call, ping: Pi
   return ofCid || ofName || Promise.reject(new Problem(400, "cid is missing, and so is name."));
 }
 
-export async function collectSiteHit({ service }: Call, hit: SiteHit, sender: Sender): Promise<Outcome> {
+export async function collectSiteHit({ service }: Call, hit: SiteHit, sender: Sender): Promise<CollectorOutcome> {
   const outcome = await service.collector.collect(siteCandidate(hit, sender, service.settings));
   if (outcome === "foreign_host" && !isBot(sender.userAgent)) {
     service.refusedHosts.note(hit.site.id, sender.hosts[0] ?? "");

@@ -1,4 +1,4 @@
-import type { Outcome } from "../../lib/collect/collector.ts";
+import type { CollectorOutcome } from "../../lib/collect/collector.ts";
 import type { HitOutcome } from "../../lib/metrics.ts";
 import { QueueFull } from "../../lib/util/batcher.ts";
 import { HOUR, MINUTE, secondsLeft } from "../../lib/util/calendar.ts";
@@ -34,7 +34,7 @@ export function dropReason(error: unknown): HitOutcome {
 }
 
 /** Answers a hit with 204, or throws its refusal. */
-export function acknowledge({ service: { metrics, settings, clock } }: Call, outcome: Outcome): Response {
+export function acknowledge({ service: { metrics, settings, clock } }: Call, outcome: CollectorOutcome): Response {
   switch (outcome) {
     case "counted":
     case "bot":
@@ -62,7 +62,7 @@ export function acknowledge({ service: { metrics, settings, clock } }: Call, out
         `The store holds its most CIDs and names, ${settings.maxDistinctCids}, and this one is new.`,
       ]);
     case "erasing":
-      throw new Dropped("store_unavailable", [503, "This CID or name is being erased.", 5]);
+      throw new Dropped(outcome, [503, "This CID or name is being erased.", 5]);
   }
 }
 

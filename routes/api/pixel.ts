@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import * as v from "valibot";
-import type { Outcome } from "../../lib/collect/collector.ts";
+import type { CollectorOutcome } from "../../lib/collect/collector.ts";
 import { placeOf } from "../../lib/ipfs/place.ts";
 import { explain, Problem } from "../../lib/util/problem.ts";
 import type { Call } from "../http/call.ts";
@@ -39,7 +39,7 @@ function pageInReferer(headers: Headers): string | undefined {
   return page === "/" && cutsReferer(headers) ? undefined : page;
 }
 
-async function collect(call: Call, target: Target): Promise<Outcome> {
+async function collect(call: Call, target: Target): Promise<CollectorOutcome> {
   const { headers } = call.request;
   const sender = senderOfCall(call);
   sender.at ??= headers.get("referer") ?? "";

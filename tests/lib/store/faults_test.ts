@@ -127,10 +127,10 @@ test("an instance whose store is replaced under it gives 503 and says so, instea
 test("a hit too large for a commit is refused alone", async () => {
   await using app = await openApp();
   const hit = (values) => hitOf(app, `cid/${BAFY}`, { values });
-  const verdicts = await Promise.all(
+  const outcomes = await Promise.all(
     [[], [["referrer", "x".repeat(70_000)]], []].map((values) => app.service.store.writer.count(hit(values))),
   );
-  assert.deepEqual(verdicts, ["counted", "too_large", "counted"]);
+  assert.deepEqual(outcomes, ["counted", "too_large", "counted"]);
 });
 
 test("a fold that dies after any commit shows exact totals, and another instance finishes it", async () => {

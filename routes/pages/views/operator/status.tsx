@@ -18,6 +18,7 @@ const MEANINGS: Record<DropReason, string> = {
   rate_limit: "One sender was over RATE_LIMIT_PER_MIN",
   new_cid_limit: "One sender was over NEW_CIDS_PER_HOUR",
   cid_cap: "The store is at MAX_DISTINCT_CIDS",
+  erasing: "The CID or name was being erased",
   queue_full: "Hits came faster than the store took them",
   store_unavailable: "The store was down or slow",
   internal_error: "A fault in Pinstats; the log has it",
