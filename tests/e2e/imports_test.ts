@@ -1,11 +1,14 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { ask, csvOf, MARCH, sample, sampleFiles, zipOf } from "../support/imports.ts";
+import { gzipSync } from "node:zlib";
+import { ask, csvOf, MARCH, sample, sampleFiles, upload, zipOf } from "../support/imports.ts";
 import { startAtNoon } from "../support/instances.ts";
-import { scratch } from "../support/process.ts";
+import { scratch, startServer, until } from "../support/process.ts";
+import { times } from "../support/samples.ts";
 import { test } from "../support/test.ts";
 import { dayOfTraffic } from "../support/traffic.ts";
 import { assertUsable, launch } from "./browser.ts";
+import { startDenokv } from "./services.ts";
 
 const QUERY = { ...MARCH, interval: "day", breakdowns: ["entryPage", "trafficSource"] };
 
@@ -83,4 +86,32 @@ test("an admin imports, exports, moves and takes back a site's history in Chromi
     assert.equal((await ask(server, copy, MARCH)).totals.pageviews, 0);
   });
   assert.deepEqual(page.errors.filter((error) => !/ERR_FAILED|status of 400/.test(error)), []);
+});
+
+test("on a denokv, an upload goes to two instances, and one finishes what the other was killed in", async () => {
+  await using kv = await startDenokv();
+  const settings = { ...kv.settings, AUTH: "off" };
+  await using first = await startServer(settings);
+  await using second = await startServer(settings);
+  const site = await first.createSite(), path = `/sites/${site}/imports`;
+  const days = times(31, (day) => dayOfTraffic(Date.UTC(2025, 2, day + 1), 2000));
+  const range = { startDate: "2025-03-01", endDate: "2025-03-31", interval: "day" };
+  const viewsOf = async (filters) =>
+    (await ask(second, site, { ...range, filters })).series.map((day) => day.pageviews);
+  const whole = days.map((hits) => hits.filter(({ isView }) => isView).length);
+
+  const end = await upload([first, second], site, gzipSync(csvOf(days.flat())));
+  await first.call("POST", end);
+  await until("the check", async () => (await second.read(path)).includes("To import: 31 days"));
+  await first.call("POST", `${path}/confirm`, { form: { target: end.split("/").at(-1) } });
+  // The page's own call, which lasts as long as the work.
+  const following = first.call("POST", `${path}/work`).catch(() => {});
+  await until("a first day", async () => (await viewsOf())[0] > 0);
+  await first.stop("SIGKILL");
+  await following;
+  for (const [day, views] of (await viewsOf()).entries()) assert.ok(views === 0 || views === whole[day]);
+
+  await second.call("POST", `${path}/work`);
+  assert.match(await second.read(path), /Imported 31 days/);
+  assert.deepEqual([await viewsOf(), await viewsOf([["pageView", "starts", ["/"]]])], [whole, whole]);
 });

@@ -26,14 +26,14 @@ export interface Unpacked {
 export interface UnpackOptions {
   /** The most that the file may unpack to. */
   maxBytes: number;
-  /** Whether a gzip is unpacked once just to learn its size, which takes a small part of the time of reading it. */
-  measuresFirst?: boolean;
   signal?: AbortSignal;
 }
 
 const READ_BYTES = 256_000;
 /** Parsing this much takes a few ms, which is as long as a ping should wait. */
 const STEP_BYTES = 24_000;
+/** Deno 2.5 unpacks each piece whole, and one may grow a thousand times. */
+const PACKED_STEP_BYTES = 8000;
 const MAX_ZIP_ENTRIES = 200;
 const [GZIP, ZIP] = ["1f8b", "504b0304"];
 
@@ -86,6 +86,16 @@ async function* inSteps(
   }
 }
 
+function packedStream(file: RangeReader): Readable {
+  async function* pieces(): AsyncGenerator<Uint8Array> {
+    for await (const bytes of readInPieces(file, READ_BYTES)) {
+      for (let at = 0; at < bytes.length; at += PACKED_STEP_BYTES) yield bytes.subarray(at, at + PACKED_STEP_BYTES);
+    }
+  }
+  // As objects, the pieces are never joined.
+  return Readable.from(pieces());
+}
+
 class ZipBytes extends yauzl.RandomAccessReader {
   readonly #file: RangeReader;
 
@@ -96,7 +106,7 @@ class ZipBytes extends yauzl.RandomAccessReader {
 
   override _readStreamForRange(start: number, end: number): Readable {
     const range: RangeReader = { size: end - start, read: (offset, length) => this.#file.read(start + offset, length) };
-    return Readable.from(readInPieces(range, READ_BYTES), { objectMode: false });
+    return packedStream(range);
   }
 }
 
@@ -118,16 +128,25 @@ async function unzip(file: RangeReader, options: UnpackOptions): Promise<Part[]>
     .filter(({ name }) => name !== "" && !name.startsWith("."));
 }
 
-/** A gzip ends with its size, less any multiple of 2^32. It may lie, so the bytes are counted as well. */
+/**
+ * A gzip ends with the size of its last member, less any multiple of 2^32, so that may be far too low. Then how much
+ * its start has grown tells what the whole would come to.
+ */
 async function gunzip(file: RangeReader, options: UnpackOptions): Promise<Part> {
-  const isTooLarge = file.size > 4 && Buffer.from(await file.read(file.size - 4, 4)).readUint32LE() > options.maxBytes;
-  if (isTooLarge) throw new BadFile(`${tooLarge(options.maxBytes).message}, or it is cut short`);
-  const open = (): Readable => {
-    const packed = Readable.from(readInPieces(file, READ_BYTES), { objectMode: false });
-    // Whoever reads the result gets the error.
-    return pipeline(packed, createGunzip({ chunkSize: 4 * STEP_BYTES }), () => {});
-  };
-  if (options.measuresFirst) { for await (const _ of inSteps(open, options)); }
+  const { maxBytes } = options;
+  const stated = file.size > 4 ? Buffer.from(await file.read(file.size - 4, 4)).readUint32LE() : 0;
+  if (stated > maxBytes) throw new BadFile(`${tooLarge(maxBytes).message}, or it is cut short`);
+  async function* open(): AsyncGenerator<Uint8Array> {
+    const unpacker = createGunzip({ chunkSize: STEP_BYTES });
+    let size = 0;
+    // The loop gets any error.
+    for await (const bytes of pipeline(packedStream(file), unpacker, () => {})) {
+      size += bytes.length;
+      const expected = size / unpacker.bytesWritten * file.size;
+      if (size > maxBytes / 50 && expected > (size > stated ? 1 : 3) * maxBytes) throw tooLarge(maxBytes);
+      yield bytes;
+    }
+  }
   return { name: "", bytes: () => inSteps(open, options) };
 }
 

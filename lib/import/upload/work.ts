@@ -89,7 +89,7 @@ class Attempt {
     const name = crypto.randomUUID();
     const shelf = this.#shelf = new KvShelf(db, this.#at, name);
     const plan = await readHistory(uploadedFile(db, this.#at, size), {
-      ...{ site, settings, shelf, maxBytes: MAX_UNPACKED_BYTES, measuresFirst: true, signal: this.#signal },
+      ...{ site, settings, shelf, maxBytes: MAX_UNPACKED_BYTES, signal: this.#signal },
       onProgress: ({ share }) => this.#share = share,
     });
     await shelf.save(plan);

@@ -73,7 +73,9 @@ function Found({ site, task, findings }: TaskProps & { findings: Findings }): JS
           <Hidden name="target" value={task.id} />
         </Form>
       )}
-      <RowAction action={`${path}/discard`} label="Discard" of={task.fileName} value={task.id} />
+      <div class="form">
+        <RowAction action={`${path}/discard`} label="Discard" of={task.fileName} value={task.id} />
+      </div>
     </Card>
   );
 }
