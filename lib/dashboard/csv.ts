@@ -2,7 +2,7 @@
 import { FIGURES } from "../detail/figures.ts";
 import { type Figures, LIMITS } from "../query/query.ts";
 import { spreadsheetCsv } from "../reports/csv.ts";
-import { categoriesOf, categoryName, listName, valueName } from "./categories.ts";
+import { categoriesOf, categoryName, customCategories, listName, valueName } from "./categories.ts";
 import { addUp } from "./metrics.ts";
 import { listOf, type Question } from "./question.ts";
 import { requireCategory, searchOf } from "./table.ts";
@@ -11,6 +11,8 @@ import { seriesFor, trafficOf } from "./traffic.ts";
 import type { View } from "./view.ts";
 
 const MAX_NAME_PART = 60;
+/** Anyone can send a site forty custom categories of long values, so their whole lists are in their tables' files. */
+const CUSTOM_ROWS = 100;
 
 const cells = (figures: Partial<Figures>): unknown[] => FIGURES.map((figure) => figures[figure]);
 
@@ -21,9 +23,13 @@ export async function dashboardCsv(question: Question, view: View): Promise<stri
   const search = table && searchOf(question, table);
   const { goals = [], funnels = [] } = question.canFilter && !table ? board : {};
   const intervals = intervalsOf(span, { hasHours: !coverage.hasSums, asked: view.interval });
+  const custom = customCategories(board);
+  const lists = categoriesOf(board).map((name) =>
+    listOf(question, name, custom.includes(name) ? CUSTOM_ROWS : LIMITS.rows)
+  );
   const answer = await question.ask({
     interval: seriesFor(intervals.interval),
-    breakdowns: search ? [search.list] : categoriesOf(board).map((category) => listOf(question, category, LIMITS.rows)),
+    breakdowns: search ? [search.list] : lists,
     goals: goals.map(({ filters }) => filters),
     funnels: funnels.map(({ steps }) => steps),
   });

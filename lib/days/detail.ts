@@ -1,5 +1,6 @@
 // Where a day's detail is kept. lib/detail/ knows what is in it.
 import { type Archive, requireArchive } from "../archive/archive.ts";
+import { release } from "../detail/arrays.ts";
 import { DayChanged, type DayDetail, type DetailFile } from "../detail/day_detail.ts";
 import type { Change } from "../journal/record.ts";
 import type { Db } from "../kv/db.ts";
@@ -104,11 +105,18 @@ export function detailOf(
     chunkHits,
     async *chunks(): AsyncGenerator<Uint8Array> {
       const waiting = runKeys(keys.chunks(subject, day), chunks);
-      const step = chunkHits <= FEW_HITS ? SMALL_CHUNKS_PER_READ : PIECES_PER_READ;
+      let step = chunkHits <= FEW_HITS ? SMALL_CHUNKS_PER_READ : PIECES_PER_READ;
       // The next are read while these are used. If that fails, it is thrown when their turn comes.
       for (let next = read(waiting.splice(0, step)), pieces; (pieces = await next).length > 0;) {
+        // Few hits make large chunks too, if their values are long.
+        if (pieces.reduce((bytes, { length }) => bytes + length, 0) > PIECES_PER_READ * PIECE_BYTES) {
+          step = PIECES_PER_READ;
+        }
         (next = read(waiting.splice(0, step))).catch(() => {});
-        yield* pieces;
+        for (const piece of pieces) {
+          yield piece;
+          release(piece);
+        }
       }
     },
     unfolded: changes.flatMap((change) => change.detail?.hits ?? []),

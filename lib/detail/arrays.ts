@@ -6,6 +6,13 @@ export function withRoom<T extends Uint8Array | Uint32Array | Int32Array | Float
   return longer;
 }
 
+const LEAST_RELEASED = 16_000;
+
+/** Frees a large array that nothing else uses. The garbage collector would let 64 MB and more of them pile up. */
+export function release(array: ArrayBufferView): void {
+  if (array.byteLength >= LEAST_RELEASED) (array.buffer as ArrayBuffer).transfer(0);
+}
+
 let shared = new Int32Array();
 
 /** Zeros to work in, which cost less than a new array. The next call takes them back, so their user cannot await. */

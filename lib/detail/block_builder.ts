@@ -1,5 +1,5 @@
 import { MINUTE } from "../util/calendar.ts";
-import { withRoom } from "./arrays.ts";
+import { release, withRoom } from "./arrays.ts";
 import { COLUMNS, KIND, onlyNone, PAGE_COLUMNS, SECTION, VISIT_COLUMNS } from "./block.ts";
 import { CUSTOM, type Gathered } from "./gathered.ts";
 import { hourOf } from "./hours.ts";
@@ -84,6 +84,7 @@ export class BlockBuilder {
     const addColumn = (name: string, column: number, codes: Uint32Array): void => {
       const values = this.#values[column]!;
       if (values.size > 1) sections.set(SECTION.values(name), values.pack()).set(SECTION.codes(name), packInts(codes));
+      release(values.bytes);
     };
     addColumn(SECTION.custom, CUSTOM, this.#customCodes.subarray(0, this.#customCount));
     if (this.#customCount > 0) {

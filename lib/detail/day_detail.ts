@@ -32,7 +32,10 @@ export interface DayDetail {
   closed: DetailFile | undefined;
   /** The number of hits in `chunks`. */
   chunkHits: number;
-  /** The open hits that are folded, in the order in which they were committed. Each call starts anew. */
+  /**
+   * The open hits that are folded, in the order in which they were committed. Each call starts anew. A chunk can be
+   * read only until the next is asked for.
+   */
   chunks(): AsyncIterable<Uint8Array>;
   /** The open hits that are still in the journal. They follow the chunks. */
   unfolded: readonly DetailHit[];

@@ -7,6 +7,8 @@ import { TextSet, utf8 } from "./texts.ts";
 /** In place of an index in `COLUMNS`. */
 export const CUSTOM = COLUMNS.length;
 const UNUSED = CUSTOM + 1;
+/** In place of a pair's number, where it is not kept. */
+const SKIPPED = -1;
 
 const knownNames = new TextSet();
 for (const name of [...COLUMNS, ...END_PAGES]) knownNames.add(utf8(name));
@@ -56,8 +58,16 @@ export class Gathered {
   weights = new Uint32Array(64);
 
   #chunk: ChunkReader | undefined;
-  /** For each pair of that chunk, its number here plus one. */
-  #pairOfChunk = new Uint32Array();
+  /** For each pair of that chunk: its number here plus one, `SKIPPED`, or 0 until it is looked at. */
+  #pairOfChunk = new Int32Array();
+  readonly #wanted: TextSet | undefined;
+
+  /** With `categories`, it keeps the values of no others. */
+  constructor(categories?: Iterable<string>) {
+    if (!categories) return;
+    this.#wanted = new TextSet();
+    for (const name of categories) this.#wanted.add(utf8(END_PAGES.includes(name) ? "pageView" : name));
+  }
 
   get memory(): number {
     const valueCount = this.valueStarts[this.hitCount]!;
@@ -94,7 +104,7 @@ export class Gathered {
   }
 
   add(chunk: ChunkReader, visitor: number): void {
-    if (chunk !== this.#chunk) [this.#chunk, this.#pairOfChunk] = [chunk, new Uint32Array(chunk.pairCount)];
+    if (chunk !== this.#chunk) [this.#chunk, this.#pairOfChunk] = [chunk, new Int32Array(chunk.pairCount)];
     const hit = this.hitCount++, { valueCount } = chunk;
     if (hit >= this.times.length) {
       this.times = withRoom(this.times, hit + 1);
@@ -111,8 +121,8 @@ export class Gathered {
     if (end + valueCount > this.values.length) this.values = withRoom(this.values, end + valueCount);
     for (let index = 0; index < valueCount; index++) {
       const inChunk = chunk.pair(index);
-      const pair = (this.#pairOfChunk[inChunk] ||= this.#addPair(chunk, inChunk) + 1) - 1;
-      if (this.columns[pair] !== UNUSED) this.values[end++] = pair;
+      const pair = this.#pairOfChunk[inChunk] ||= this.#addPair(chunk, inChunk);
+      if (pair !== SKIPPED) this.values[end++] = pair - 1;
     }
     this.valueStarts[hit + 1] = end;
   }
@@ -129,13 +139,15 @@ export class Gathered {
     return isSorted ? hits : hits.sort((a, b) => times[a]! - times[b]!);
   }
 
+  /** Gives the pair's entry for `#pairOfChunk`. */
   #addPair(chunk: ChunkReader, inChunk: number): number {
     const from = chunk.pairStart(inChunk), to = chunk.pairEnd(inChunk), known = this.pairs.texts.size;
+    if (this.#wanted?.find(chunk.bytes, from, chunk.bytes.indexOf(0, from)) === -1) return SKIPPED;
     const pair = this.pairs.add(chunk.bytes, from, to);
     if (pair === known) {
       this.columns = withRoom(this.columns, pair + 1);
       this.columns[pair] = columnOf(chunk.bytes, from, to);
     }
-    return pair;
+    return this.columns[pair] === UNUSED ? SKIPPED : pair + 1;
   }
 }

@@ -1,6 +1,7 @@
 // Sorts an open day's hits into blocks, in bounded memory: each pass over the chunks takes a share of the visitors.
 import { createHash } from "node:crypto";
 import { pace } from "../util/pace.ts";
+import { release } from "./arrays.ts";
 import type { Sections } from "./block_builder.ts";
 import { ChunkReader, encodeChunks } from "./chunks.ts";
 import { cutBlocks } from "./cut_blocks.ts";
@@ -29,6 +30,8 @@ export interface OpenOptions {
   signal?: AbortSignal;
   /** Takes only the visitors of whose hits it says so. */
   only?: (chunk: ChunkReader) => boolean;
+  /** The blocks have the values of these alone. By default they have all. */
+  categories?: Iterable<string>;
   bounds?: Bounds;
 }
 
@@ -52,7 +55,7 @@ interface Excess {
 }
 
 class Passes {
-  readonly gathered = new Gathered();
+  readonly gathered: Gathered;
   /** By the visitor's hash. */
   readonly excess = new Map<string, Excess>();
   readonly #chunks: () => AsyncGenerator<ChunkReader>;
@@ -65,7 +68,8 @@ class Passes {
   /** How many hits this pass has come by. */
   seen = 0;
 
-  constructor(detail: DayDetail, { signal, only, bounds = BOUNDS }: OpenOptions) {
+  constructor(detail: DayDetail, { signal, only, categories, bounds = BOUNDS }: OpenOptions) {
+    this.gathered = new Gathered(categories);
     this.#chunks = chunkReaders(detail, signal);
     this.#only = only;
     this.#bounds = bounds;
@@ -105,6 +109,7 @@ class Passes {
   }
 
   end(): void {
+    release(this.gathered.pairs.texts.bytes);
     this.#leaveLargeRoom?.();
   }
 
@@ -139,7 +144,7 @@ class Passes {
   }
 }
 
-export const visitorKey = (chunk: ChunkReader): string => `${chunk.visitorHalf(0)} ${chunk.visitorHalf(1)}`;
+const visitorKey = (chunk: ChunkReader): string => `${chunk.visitorHalf(0)} ${chunk.visitorHalf(1)}`;
 
 /** The open hits of a day as blocks. The same hits give the same blocks. */
 export async function* openBlocks(detail: DayDetail, options: OpenOptions): AsyncGenerator<Sections> {

@@ -1,6 +1,6 @@
 // Values stay UTF-8 bytes from a chunk to an answer's last rows. Strings would take several times the memory.
 import { randomInt } from "node:crypto";
-import { joinTwo, splitTwo, withRoom } from "./arrays.ts";
+import { joinTwo, release, splitTwo, withRoom } from "./arrays.ts";
 import { Ints, packInts } from "./ints.ts";
 
 const encoder = new TextEncoder();
@@ -41,10 +41,14 @@ export class Texts {
     return this.starts[this.size]!;
   }
 
-  /** Adds the bytes of `source` from `from` up to `to`, and gives their number. */
+  /** Adds the bytes of `source` from `from` up to `to`, and gives their number. It is not for texts from `unpack`. */
   push(source: Uint8Array, from = 0, to = source.length): number {
     let end = this.byteLength;
-    if (end + to - from > this.bytes.length) this.bytes = withRoom(this.bytes, end + to - from);
+    if (end + to - from > this.bytes.length) {
+      const outgrown = this.bytes;
+      this.bytes = withRoom(outgrown, end + to - from);
+      release(outgrown);
+    }
     if (this.size + 2 > this.starts.length) this.starts = withRoom(this.starts, this.size + 2);
     const { bytes } = this;
     for (let at = from; at < to; at++) bytes[end++] = source[at]!;

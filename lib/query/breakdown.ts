@@ -28,6 +28,7 @@ export class Breakdown {
     const { category, from, to, known } = this.rows;
     this.rows.addTop(this.#top);
     const top = this.rows.top(this.#ranking);
+    this.rows.end();
     if (!top) {
       this.usesHeads = false;
       this.rows = new Rows(category, { from, to });

@@ -1,5 +1,6 @@
 // The one place that decides what answers a day: its sums, what was summed when it closed, or its hits.
-import { Block, END_PAGES } from "../detail/block.ts";
+import { release } from "../detail/arrays.ts";
+import { Block, END_PAGES, sectionsFor } from "../detail/block.ts";
 import type { BlockEntry, ClosedFile } from "../detail/closed_file.ts";
 import type { DayDetail } from "../detail/day_detail.ts";
 import { countByHour, MAX_HOURS, PAGEVIEWS, ROW, totalsOf, VISITORS } from "../detail/figures.ts";
@@ -161,6 +162,10 @@ export class Counter {
     return !this.#scan.fitsSummary || this.#isFirstPass && this.#scan.hasConversions;
   }
 
+  #categoriesFor(lists: readonly Rows[]): string[] {
+    return [...this.#scan.categories, ...lists.map(({ category }) => category)];
+  }
+
   async #addSums(day: OpenedDay, count: DayCount): Promise<void> {
     await this.#summed?.addDay(day);
     for (const { rows } of count.lists) {
@@ -181,8 +186,10 @@ export class Counter {
     for (const rows of lists) rows.known |= this.#inDetail;
     for (const entry of closed?.entries ?? []) await this.#addClosed(closed!, entry, count);
     if (detail.chunkHits + detail.unfolded.length === 0) return;
-    for await (const sections of openBlocks(detail, { hours: hoursOf(date, timeZone), signal })) {
+    const categories = this.#categoriesFor(lists);
+    for await (const sections of openBlocks(detail, { hours: hoursOf(date, timeZone), categories, signal })) {
       await this.#addBlock(new Block((name) => sections.get(name)), lists, count);
+      sections.forEach(release);
     }
   }
 
@@ -196,7 +203,7 @@ export class Counter {
       else if (head) rows.addHead(unpackHead(head));
     }
     this.#keepBudget();
-    const read = (): Promise<Block> => file.block(entry, this.#scan.sections(toScan.map(({ category }) => category)));
+    const read = (): Promise<Block> => file.block(entry, sectionsFor(this.#categoriesFor(toScan)));
     if (!this.#scan.fitsSummary || isCut || toScan.length > 0) return this.#addBlock(await read(), toScan, count);
     if (this.#mustScan) await this.#scan.countConversions(await read());
     addRow(count.totals, 0, totals);

@@ -47,7 +47,8 @@ class LiveCounter {
     if (present.texts.size === 0) return;
     const only = ({ bytes, visitorAt }: ChunkReader): boolean =>
       present.find(bytes, visitorAt, visitorAt + VISITOR_BYTES) >= 0;
-    for await (const sections of openBlocks(detail, { hours: [0], only, signal: this.#signal })) {
+    const categories = [this.pages.category, this.sources.category];
+    for await (const sections of openBlocks(detail, { hours: [0], only, categories, signal: this.#signal })) {
       const block = new Block((name) => sections.get(name)), { visitors } = block;
       const isLatest = Uint8Array.from(visitors, (visitor, visit) => +(visitor > 0 && visitor !== visitors[visit + 1]));
       const selection = select(block, { visits: isLatest });

@@ -1,5 +1,5 @@
 import { OTHER } from "../categories.ts";
-import { withRoom } from "../detail/arrays.ts";
+import { release, withRoom } from "../detail/arrays.ts";
 import { hasNoneRow } from "../detail/block.ts";
 import { addCounts, countCodes } from "../detail/code_counts.ts";
 import { compareRows, EVENTS, PAGEVIEWS, ROW, SUM, topOf, VISITORS, VISITS } from "../detail/figures.ts";
@@ -45,16 +45,18 @@ export class Rows {
   /** The figures that the days have given. */
   known = 0;
   #values: TextSet;
+  readonly #shared: TextSet | undefined;
   #figures = new Float64Array(16 * WIDTH);
   /** The heads that lacked some of their block's rows, and the most visitors that a value can have in those. */
   #cut = { heads: 0, bound: 0 };
   readonly #takesNewValues: boolean;
 
-  constructor(category: string, { from = 0, to = HASHES, only, values = new TextSet() }: RowsOptions = {}) {
+  constructor(category: string, { from = 0, to = HASHES, only, values }: RowsOptions = {}) {
     this.category = category;
     this.from = from;
     this.to = to;
-    this.#values = values;
+    this.#values = values ?? new TextSet();
+    this.#shared = values;
     this.#takesNewValues = !only;
     for (const value of only ?? []) this.#place(this.#values.add(utf8(value)));
   }
@@ -101,7 +103,7 @@ export class Rows {
 
   /** Gives up the upper half of its hashes. */
   halve(): void {
-    const { texts } = this.#values, figures = this.#figures;
+    const values = this.#values, { texts } = values, figures = this.#figures;
     this.to = this.from + Math.ceil((this.to - this.from) / 2);
     this.#values = new TextSet();
     this.#figures = new Float64Array(Math.ceil(texts.size * 0.6 + 16) * WIDTH);
@@ -110,6 +112,12 @@ export class Rows {
       const row = this.#rowOfText(texts, id);
       for (let at = 0; at < WIDTH; at++) this.#figures[row + at] = figures[placeOf(id) + at]!;
     }
+    this.#release(values);
+  }
+
+  /** Frees its memory. It cannot be used afterwards. */
+  end(): void {
+    this.#release(this.#values);
   }
 
   /** Takes in the rows that `top` gave for other hashes. */
@@ -155,6 +163,10 @@ export class Rows {
       if (figures[row + HEADS] !== heads && figures[row]! + bound - figures[row + BOUNDS]! >= least) return false;
     }
     return bound < least;
+  }
+
+  #release(values: TextSet): void {
+    if (values !== this.#shared) release(values.texts.bytes);
   }
 
   #rowOfText({ bytes, starts }: Texts, id: number): number {

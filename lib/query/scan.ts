@@ -1,5 +1,5 @@
 // What a query counts in a block's hits.
-import { type Block, sectionsFor } from "../detail/block.ts";
+import type { Block } from "../detail/block.ts";
 import { ROW, totalsOf } from "../detail/figures.ts";
 import { type Masks, select, type Selection } from "../detail/selection.ts";
 import { pace } from "../util/pace.ts";
@@ -38,10 +38,10 @@ export class Scan {
     return this.#goals.length + this.#funnels.length > 0;
   }
 
-  /** The sections that `count` reads, and those of `categories`. */
-  sections(categories: readonly string[]): Set<string> {
+  /** The categories that `count` reads. */
+  get categories(): string[] {
     const tests = [this.#filters, ...this.#goals, ...this.#funnels].flat();
-    return sectionsFor([...categories, ...tests.map(({ category }) => category), ...this.#sum ? [this.#sum] : []]);
+    return [...tests.map(({ category }) => category), ...this.#sum ? [this.#sum] : []];
   }
 
   /** Gives what the filters keep. `withConversions` also counts the goals and funnels in it. */
