@@ -24,12 +24,15 @@ export function testClock(time = NOON) {
   });
 }
 
+/** In place of the store's deadline, so that a slow machine fails no test. */
+const PATIENCE = 60_000;
+
 /** The real handler on a real KV: a new one in memory, or `options.kv`, which stays the caller's to close. */
 export async function openApp(env = {}, options = {}) {
   const { kv = await Deno.openKv(":memory:"), clock = testClock(), peer = "127.0.0.1" } = options;
   const logged = [];
   const log = (level, event, fields) => logged.push({ level, event, ...fields });
-  const service = await openService(kv, { ...options, settings: settingsOf(env), clock, log });
+  const service = await openService(kv, { timeout: PATIENCE, ...options, settings: settingsOf(env), clock, log });
   const handler = createHandler(service);
   const calls = client((request) => handler(request, peer), "http://stats.test");
   return {

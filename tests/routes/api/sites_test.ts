@@ -203,10 +203,13 @@ test("a delete that dies at any commit leaves the site whole, or the sweep leave
       assert.equal((await app.siteReport(id)).pageviews, 400);
       continue;
     }
-    assert.equal(await app.hit(id, { pageView: "/" }), 404);
+    assert.equal(await app.status("GET", `${SITES}/${id}`), 404);
     if ((await keysOf(app, id)).length === 0) break;
     cutShort++;
+    // Until the writers are stopped, this one may still get into the journal.
+    await app.hit(id, { pageView: "/" });
     await app.job("sweep");
+    assert.equal(await app.hit(id, { pageView: "/" }), 404);
     assert.deepEqual(await keysOf(app, id), []);
   }
   assert.ok(cutShort > 3);

@@ -1,0 +1,3 @@
+import { importShare } from "../support/shards.ts";
+
+await importShare(import.meta.url);
