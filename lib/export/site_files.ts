@@ -1,25 +1,22 @@
 // The text of each file of a site's export, a piece at a time.
-import { Buffer } from "node:buffer";
 import { stringify } from "csv-stringify/sync";
 import type { CategoryValue } from "../categories.ts";
 import { addArchivedSums } from "../days/archived_sums.ts";
 import type { Carried } from "../days/carried.ts";
-import { closedForm } from "../days/closing.ts";
 import type { WholeDay } from "../days/days.ts";
 import type { Wanted } from "../days/sums.ts";
 import { COLUMNS } from "../detail/block.ts";
-import { type ClosedVisit, closedVisits } from "../detail/closed_visits.ts";
-import type { DayDetail, DetailFile } from "../detail/day_detail.ts";
+import { type ClosedVisit, dayVisits } from "../detail/closed_visits.ts";
+import { DayChanged } from "../detail/day_detail.ts";
 import { hoursOf, localTime } from "../detail/hours.ts";
 import { keys } from "../kv/keys.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
 import { siteSubject, type Subject } from "../subject.ts";
-import { addDays, type Day } from "../util/calendar.ts";
+import { addDays, type Day, type DayRange } from "../util/calendar.ts";
 import { inGroups } from "../util/groups.ts";
 import { memo } from "../util/memo.ts";
 import { pace } from "../util/pace.ts";
-import { bytesReader } from "../util/pieces.ts";
 import { todayOf } from "../util/today.ts";
 import { DETAIL, HEADERS, toCell, VALUE_FIGURES, VERSION, VISIT_SUMS } from "./layout.ts";
 
@@ -29,11 +26,6 @@ const PLACES = new Map(COLUMNS.map((category, at) => [category, at]));
 
 /** With a byte order mark, a spreadsheet knows that the text is UTF-8. */
 const header = (names: string[]): string => stringify([names], { bom: true });
-
-async function closedFile(detail: DayDetail, day: Day): Promise<DetailFile | undefined> {
-  if (detail.chunkHits + detail.unfolded.length === 0) return detail.closed;
-  return bytesReader(Buffer.concat(await Array.fromAsync(closedForm(detail, day))));
-}
 
 /** As CSV. Most values come again and again, and writing each anew would take most of an export's time. */
 const written = memo((text) => stringify([[toCell(text)]], { eof: false }));
@@ -54,9 +46,6 @@ function cellsOf(visit: ClosedVisit): string[] {
   });
 }
 
-/** A day, and its hits if it has detail. */
-type ExportedDay = WholeDay & { file?: DetailFile };
-
 export class SiteFiles {
   readonly #store: Store;
   readonly #site: Site;
@@ -65,7 +54,7 @@ export class SiteFiles {
   readonly #signal: AbortSignal;
   readonly #firstRecent: Day;
   /** The days that may still get hits. They are read once, so that the files agree on them. */
-  #recent: ExportedDay[] = [];
+  #recent: WholeDay[] = [];
 
   constructor(store: Store, { site, now, signal }: { site: Site; now: number; signal: AbortSignal }) {
     this.#store = store;
@@ -78,12 +67,7 @@ export class SiteFiles {
 
   /** Await it before any file is read. */
   async readRecent(): Promise<void> {
-    this.#recent = [];
-    const range = { startDate: this.#firstRecent, endDate: LAST_DAY };
-    for await (const day of this.#store.days.read(this.#subject, range, "all")) {
-      const file = day.detail && await closedFile(day.detail, day.day);
-      this.#recent.push({ ...day, file: file && bytesReader(await file.read(0, file.size)) });
-    }
+    this.#recent = await Array.fromAsync(this.#read({ startDate: this.#firstRecent, endDate: LAST_DAY }, "all"));
   }
 
   async *site(): AsyncGenerator<string> {
@@ -121,17 +105,29 @@ export class SiteFiles {
 
   async *hits(): AsyncGenerator<string> {
     yield header(HEADERS.hits);
-    for await (const { day, detail, file: held } of this.#days(new Set())) {
-      const file = held ?? (detail && await closedFile(detail, day));
-      if (file && detail) yield* this.#hitsOn(day, { file, timeZone: detail.timeZone });
+    for await (const whole of this.#days(new Set())) {
+      let hasBegun = false;
+      try {
+        for await (const text of this.#hitsOn(whole)) {
+          hasBegun = true;
+          yield text;
+        }
+      } catch (error) {
+        if (hasBegun || !(error instanceof DayChanged)) throw error;
+        // It has been closed or archived since its row was read, and has the same hits.
+        const range = { startDate: whole.day, endDate: whole.day };
+        for await (const fresh of this.#read(range, new Set())) yield* this.#hitsOn(fresh);
+      }
     }
   }
 
-  async *#hitsOn(day: Day, { file, timeZone }: { file: DetailFile; timeZone: string }): AsyncGenerator<string> {
-    const hours = hoursOf(day, timeZone).map((time) => localTime(time, timeZone));
+  async *#hitsOn({ day, detail }: WholeDay): AsyncGenerator<string> {
+    if (!detail) return;
+    const starts = hoursOf(day, detail.timeZone);
+    const hours = starts.map((time) => localTime(time, detail.timeZone));
     const rows: string[] = [];
     let number = 0;
-    for await (const visit of closedVisits(file)) {
+    for await (const visit of dayVisits(detail, { hours: starts })) {
       const ofVisit = visit.visitor === 0 ? ",," : `${visit.visitor},${++number},${visit.seconds}`;
       for (const [index, cells] of cellsOf(visit).entries()) {
         const hour = hours[visit.hits[index]?.hour ?? 0] ?? hours.at(-1);
@@ -143,9 +139,12 @@ export class SiteFiles {
     yield rows.join("");
   }
 
-  async *#days(wanted: Wanted): AsyncGenerator<ExportedDay> {
-    const range = { startDate: FIRST_DAY, endDate: addDays(this.#firstRecent, -1) };
-    yield* this.#store.days.read(this.#subject, range, wanted);
+  async *#days(wanted: Wanted): AsyncGenerator<WholeDay> {
+    yield* this.#read({ startDate: FIRST_DAY, endDate: addDays(this.#firstRecent, -1) }, wanted);
     yield* this.#recent;
+  }
+
+  #read(range: DayRange, wanted: Wanted): AsyncGenerator<WholeDay> {
+    return this.#store.days.read(this.#subject, range, wanted);
   }
 }

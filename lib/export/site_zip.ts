@@ -1,6 +1,5 @@
 import { Readable } from "node:stream";
 import yazl from "yazl";
-import { whileDaysChange } from "../query/run.ts";
 import type { Site } from "../sites/site.ts";
 import type { Store } from "../store.ts";
 import { FILES } from "./layout.ts";
@@ -15,7 +14,7 @@ export async function* siteZip(
   options: { site: Site; now: number; signal: AbortSignal },
 ): AsyncGenerator<Uint8Array> {
   const files = new SiteFiles(store, options);
-  await whileDaysChange(() => files.readRecent());
+  await files.readRecent();
   const zip = new yazl.ZipFile();
   const output = zip.outputStream as Readable;
   let input: Readable | undefined;

@@ -13,6 +13,7 @@ interface Row {
 export const LINES_BEFORE_HEADER = 20;
 const BYTES_BEFORE_HEADER = 100_000;
 const MAX_ROW_BYTES = 65_536;
+const MAX_COLUMNS = 300;
 const DELIMITERS = [",", ";", "\t", "|"];
 
 /** One name for `Page Views`, `page_views` and `pageViews`. */
@@ -91,6 +92,7 @@ export class Table {
     this.#headerLine = line;
     this.titles = cells.map((cell) => cell.trim());
     this.names = this.titles.map(columnName);
+    if (cells.length > MAX_COLUMNS) throw this.headerFault(`it has more than ${MAX_COLUMNS} columns`);
   }
 
   /** The header tells which separator the file has. Undefined if none of its first lines `isHeader`. */

@@ -1,6 +1,8 @@
 import { localTime } from "../../detail/hours.ts";
 import { DAY, type Day, dayOf } from "../../util/calendar.ts";
 
+const MAX_KEPT_DAYS = 50_000;
+
 /** A time zone for millions of times in any order. `Intl` takes longer for one than all else that is done with a hit. */
 export class Zone {
   readonly name: string;
@@ -28,6 +30,7 @@ export class Zone {
     const number = Math.floor(time / DAY);
     let offset = this.#offsets.get(number);
     if (offset === undefined) {
+      if (this.#offsets.size >= MAX_KEPT_DAYS) this.#offsets.clear();
       const first = this.#lookUp(number * DAY);
       this.#offsets.set(number, offset = first === this.#lookUp((number + 1) * DAY) ? first : NaN);
     }

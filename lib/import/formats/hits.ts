@@ -50,7 +50,7 @@ async function read(table: Table, reading: Reading): Promise<void> {
     if (visitor === "") throw new BadFile("visitor is empty");
     const fields = new Map<string, string>();
     let custom = 0;
-    for (let at = 0; at < categories.length; at++) {
+    for (let at = 0; at < cells.length; at++) {
       const [category, value] = [categories[at], cells[at]];
       if (!category || !value) continue;
       if (!isCustom[at]) fields.set(category, spellers[at]?.(value) ?? value);

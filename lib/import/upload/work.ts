@@ -74,7 +74,7 @@ class Attempt {
   async #work(): Promise<Step> {
     const { step, tries } = this.#task;
     if (tries >= MAX_TRIES) {
-      throw new BadFile(`The service was stopped ${MAX_TRIES} times at this. The operator can do it with a command`);
+      throw new BadFile(`The service failed ${MAX_TRIES} times at it; its operator can see why, or do it by command`);
     }
     const site = await this.#parts.sites.get(this.#at.siteId);
     if (!site) throw noSuchSite();

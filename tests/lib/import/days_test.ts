@@ -97,7 +97,7 @@ test("an import that is killed at any commit shows no half day, and can be run a
   const viewsOf = async (app, filters) =>
     (await app.ask({ interval: "day", endDate: "2026-03-02", filters })).series.map(({ pageviews }) => pageviews);
   const seen = new Set();
-  for (let commits = 2, isThrough = false; !isThrough; commits += 2) {
+  for (let commits = 2, isThrough = false; !isThrough; commits += 3) {
     using kv = await Deno.openKv(":memory:");
     await using app = await openSite({}, {}, { kv });
     await using dying = await openApp({}, { kv: dyingAfter(kv, commits) });
@@ -107,8 +107,8 @@ test("an import that is killed at any commit shows no half day, and can be run a
     seen.add(`${views}`);
     assert.deepEqual(await viewsOf(app, [["pageView", "starts", ["/"]]]), views);
     assert.equal((await app.lifetime()).pageviews, views[0] + views[1]);
-    const { id } = await app.import(commits % 4 ? viewsOn("2026-03-01", "2026-03-02") : file);
-    assert.deepEqual([await viewsOf(app), await spans(app)], [[1, commits % 4 ? 1 : 900], [2]]);
+    const { id } = await app.import(commits % 2 ? viewsOn("2026-03-01", "2026-03-02") : file);
+    assert.deepEqual([await viewsOf(app), await spans(app)], [[1, commits % 2 ? 1 : 900], [2]]);
     await undo(app, id);
     assert.deepEqual((await held(app)).filter((line) => !line.includes("categories")), []);
   }

@@ -100,6 +100,8 @@ test("a bad file gets a message that names the line and the cause, and nothing i
       [HITS.replace("03-14T23:55", "02-30T23:55"), /Line 6: time "2026-02-30T23:55:20Z" is not a date with a time/],
       [HITS.replace("T09:00:00Z", ""), /Line 7: time "2026-03-01" is not a date with a time/],
       [HITS.replace(ISO, "$2/04/$1 $4:$5"), /Line 2: time "03\/04\/2026" may have the day or the month first/],
+      [HITS.replace("2026-03-01T09:00:00Z", "9999-12-31T23:00-05:00"), /Line 7: time "9999/],
+      [HITS.replace("amount", "a,".repeat(300)), /Line 1: it has more than 300 columns/],
       [HITS.replace(",c,", ",,"), /Line 7: visitor is empty/],
       [HITS.replace(",c,", ",1.23457E+17,"), /Line 7: a spreadsheet has rounded the visitor/],
       [HITS.replace("signup,,,,,,49.9", ""), /Line 4: it has no pageView, no event and no custom category/],
