@@ -45,7 +45,7 @@ async function previousOf(ask: Ask, { previous: range, lastHour }: Span): Promis
   const { series } = await ask({ ...range, interval: "day", fromSums: true });
   if (lastHour === undefined) return addUp(series);
   const last = await ask({ startDate: range.endDate, endDate: range.endDate, lastHour });
-  return series.length === 1 && last.daysWithoutDetail > 0 ? undefined : addUp([...series.slice(0, -1), last.totals]);
+  return series.length === 1 && !last.isLastDayCut ? undefined : addUp([...series.slice(0, -1), last.totals]);
 }
 
 async function summaryOf(reading: Reading, site: Site, span: Span): Promise<Summary> {

@@ -1,21 +1,19 @@
-import type { HistoryDay } from "../query/days.ts";
+import type { Filter } from "../query/query.ts";
+import { runQuery } from "../query/run.ts";
 import type { Source } from "../reports/source.ts";
-import type { DayRange } from "../util/calendar.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
 import { isOfSite } from "./categories.ts";
 import type { Reading } from "./view.ts";
 
-interface Days {
-  days: number;
-  visitors: number;
-}
+/** Passes every hit, and like any filter leaves out those that are in the sums alone. */
+export const ALL_DETAIL: Filter = ["pageView", "not", []];
 
 /** How the days of a range that have hits are kept. It decides what can be asked of them. */
 export interface Coverage {
-  detailed: Days;
-  /** Sums from another tool, whose lists have visitors. */
-  imported: Days;
-  /** Sums whose lists have counts alone. */
-  counted: Days;
+  /** `partial` counts those of `detailed` on which some hits are in the sums alone. */
+  days: { detailed: number; partial: number; summed: number };
+  /** The visitors who are in sums alone. Another tool's lists have visitors, and ours have counts alone. */
+  summedVisitors: { imported: number; counted: number };
   /** Whether a filter or a funnel has anything to work on. */
   hasDetail: boolean;
   /** Whether some of the range has sums alone, and so no hours. */
@@ -24,20 +22,27 @@ export interface Coverage {
   hasCounts: boolean;
 }
 
-export async function coverageOf({ history, signal }: Reading, source: Source, range: DayRange): Promise<Coverage> {
-  const none = (): Days => ({ days: 0, visitors: 0 });
-  const detailed = none(), imported = none(), counted = none();
+/** Any reader may know this much, since the filter tells nobody from anybody. */
+async function visitorsInDetail({ history, signal }: Reading, source: Source, day: Day): Promise<number> {
+  const query = { startDate: day, endDate: day, filters: [ALL_DETAIL] };
+  return (await runQuery(history, { ...source, hidesDetail: false }, query, { signal })).totals.visitors ?? 0;
+}
+
+export async function coverageOf(reading: Reading, source: Source, range: DayRange): Promise<Coverage> {
+  const days = { detailed: 0, partial: 0, summed: 0 }, summedVisitors = { imported: 0, counted: 0 };
+  const kinds = new Set<keyof typeof summedVisitors>();
   for (const subject of isOfSite(source) ? source.subjects : []) {
-    const days: AsyncIterable<HistoryDay> = history.days(subject, range, []);
-    for await (const day of days) {
-      signal?.throwIfAborted();
-      const kind = day.detail ? detailed : day.visitSums?.visits !== undefined ? imported : counted;
-      kind.days++;
-      kind.visitors += day.uniqueVisitors;
+    for await (const { date, detail, visitSums, uniqueVisitors } of reading.history.days(subject, range, [])) {
+      reading.signal?.throwIfAborted();
+      days[detail ? "detailed" : "summed"]++;
+      if (detail && !detail.isPartial) continue;
+      if (detail) days.partial++;
+      const kind = visitSums ? "imported" : "counted";
+      kinds.add(kind);
+      summedVisitors[kind] += uniqueVisitors - (detail ? await visitorsInDetail(reading, source, date) : 0);
     }
   }
-  const summed = imported.days + counted.days;
-  const hasDetail = detailed.days > 0 || summed === 0 && source.keepsDetail === true;
-  const hasCounts = counted.days > 0 || !hasDetail && imported.days === 0;
-  return { detailed, imported, counted, hasDetail, hasSums: summed > 0 || !hasDetail, hasCounts };
+  const hasDetail = days.detailed > 0 || days.summed === 0 && source.keepsDetail === true;
+  const hasCounts = kinds.has("counted") || !hasDetail && !kinds.has("imported");
+  return { days, summedVisitors, hasDetail, hasSums: days.summed > 0 || !hasDetail, hasCounts };
 }

@@ -43,6 +43,7 @@ export async function dashboardCsv(question: Question, view: View): Promise<stri
     ...coverage.hasDetail && answer.daysWithoutDetail > 0
       ? [["days without detail", "", answer.daysWithoutDetail]]
       : [],
+    ...coverage.days.partial > 0 ? [["days with partial detail", "", coverage.days.partial]] : [],
   ];
   return spreadsheetCsv([
     ["section", "category", "value", ...FIGURES],

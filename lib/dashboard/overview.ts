@@ -6,7 +6,8 @@ import type { Funnel } from "../sites/site.ts";
 import { type Card, cardsOf } from "./cards.ts";
 import { customCategories, isConversion, isOfSite } from "./categories.ts";
 import { percentOf, type Row } from "./metrics.ts";
-import { listOf, type Question, ratesOf } from "./question.ts";
+import { listOf, type Question } from "./question.ts";
+import { type Audience, ratesOf } from "./rates.ts";
 import { intervalsOf } from "./timeline.ts";
 import { previousOf, seriesFor, type Traffic, trafficOf } from "./traffic.ts";
 import type { Reading, View } from "./view.ts";
@@ -16,8 +17,7 @@ export const CARD_ROWS = 8;
 const ALL_COUNTRIES = 300;
 
 export interface Conversions {
-  /** The visitors that their rates are of. */
-  audience: number | null;
+  audience: Audience;
   /** A row's value is its goal's name. */
   goals: Row[];
   /** At most one of these is shown. */
@@ -32,8 +32,6 @@ export interface Overview {
   conversions: Conversions;
   /** By CID, where a card lists them. */
   releases: Map<string, Release>;
-  /** Days on which some hits came while detail was off. */
-  partialDays: number;
 }
 
 /** The days of the first and last view of each release, in all the time that there is. */
@@ -88,7 +86,7 @@ export async function loadOverview(reading: Reading, question: Question, view: V
     // An event has the page of its view, and is no second time that the page was reached.
     events: goals[index]!.filters.some(([category]) => isConversion(category)) ? figures.events : 0,
     value: goals[index]!.name,
-    rate: percentOf(figures.visitors, audience),
+    rate: percentOf(figures.visitors, audience.ofGoals),
   });
   return {
     traffic: trafficOf(question, answer, { intervals, previous }),
@@ -101,6 +99,5 @@ export async function loadOverview(reading: Reading, question: Question, view: V
       custom,
     },
     releases,
-    partialDays: answer.daysWithPartialDetail,
   };
 }

@@ -1,21 +1,18 @@
 // Turns a view into what every query of its page has in common.
-import { EVENT, NONE } from "../categories.ts";
+import { NONE } from "../categories.ts";
 import { END_PAGES } from "../detail/block.ts";
-import { type Answer, type Filter, LIMITS, type Query } from "../query/query.ts";
+import type { Answer, Filter, Query, Ranking } from "../query/query.ts";
 import { runQuery } from "../query/run.ts";
 import { Problem } from "../util/problem.ts";
 import { quote } from "../util/text.ts";
 import { customCategories, isConversion, isOfSite } from "./categories.ts";
-import { type Coverage, coverageOf } from "./coverage.ts";
-import { type MetricName, percentOf, type Row } from "./metrics.ts";
+import { ALL_DETAIL, type Coverage, coverageOf } from "./coverage.ts";
+import type { MetricName } from "./metrics.ts";
 import { isDeleted, type Span, spanOf } from "./period.ts";
 import type { Board, Reading, View } from "./view.ts";
 
 /** The categories that are added up unless another is chosen. */
 const AMOUNT = /^(amount|revenue|price|value|total)$/i;
-
-/** Passes every hit, and like any filter leaves out the days that have sums alone. */
-const ALL_DETAIL: Filter = ["pageView", "not", []];
 
 export interface Question {
   board: Board;
@@ -84,47 +81,8 @@ export function isListed(question: Question, category: string, value: string): b
 }
 
 /** How a query asks for a list. */
-export function listOf(
-  question: Question,
-  category: string,
-  limit: number,
-): { category: string; limit: number; rankBy: "visitors" | "hits" } {
+export type AskedList = { category: string } & Pick<Ranking, "limit" | "rankBy" | "search">;
+
+export function listOf(question: Question, category: string, limit: number): AskedList {
   return { category, limit, rankBy: leadOf(question, category) === "visitors" ? "visitors" : "hits" };
-}
-
-/** Gives rows their conversion rates. */
-export interface Rates {
-  /** The visitors who could have reached a goal. */
-  audience: number | null;
-  /** The rows of a category in `answer`. A source's rate is of its own visitors, and an event's is of all. */
-  rowsOf(category: string): Row[];
-}
-
-/** `lists` are the categories whose rows need a rate of their own when a conversion is asked for. */
-export async function ratesOf(
-  { audience: filters, coverage: { counted, imported }, ...question }: Question,
-  { totals, breakdowns }: Answer,
-  lists: ReturnType<typeof listOf>[],
-): Promise<Rates> {
-  const wider = lists.filter(({ category }) => !isConversion(category)).map((list) => ({
-    ...list,
-    limit: LIMITS.rows,
-  }));
-  const base = filters && await question.ask({ filters, sum: undefined, breakdowns: wider });
-  const { visitors } = base?.totals ?? totals;
-  // Days that cannot tell who converted must not thin the rate.
-  const without = (lacking: number): number | null =>
-    visitors !== null && question.filters.length === 0 ? visitors - lacking : visitors;
-  const audience = without(counted.visitors + imported.visitors);
-  return {
-    audience,
-    rowsOf(category): Row[] {
-      const own = new Map(base?.breakdowns.get(category)?.map(({ value, visitors }) => [value, visitors]));
-      const all = category === EVENT ? without(counted.visitors) : audience;
-      return (breakdowns.get(category) ?? []).map((row) => ({
-        ...row,
-        rate: percentOf(row.visitors, isConversion(category) ? all : own.get(row.value)),
-      }));
-    },
-  };
 }

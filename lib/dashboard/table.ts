@@ -6,7 +6,8 @@ import { quote } from "../util/text.ts";
 import { categoriesOf, isConversion, valueName } from "./categories.ts";
 import { type MetricName, METRICS, type Row } from "./metrics.ts";
 import { datesOfReleases } from "./overview.ts";
-import { isListed, leadOf, listOf, type Question, ratesOf } from "./question.ts";
+import { type AskedList, isListed, leadOf, listOf, type Question } from "./question.ts";
+import { ratesOf } from "./rates.ts";
 import { dayPoints, type Intervals, intervalsOf, type Point } from "./timeline.ts";
 import type { Reading, TableView, View } from "./view.ts";
 
@@ -26,7 +27,6 @@ export interface Table extends Intervals {
   /** The top values, each with its figures on every day. */
   lines: Map<string, Figures[]>;
   releases: Map<string, Release>;
-  partialDays: number;
 }
 
 export function requireCategory({ board }: Question, category: string): void {
@@ -37,7 +37,7 @@ export function requireCategory({ board }: Question, category: string): void {
 export function searchOf(
   question: Question,
   { category, search }: TableView,
-): { list: ReturnType<typeof listOf> & { search?: string }; matches(row: { value: string }): boolean } {
+): { list: AskedList; matches(row: { value: string }): boolean } {
   const list = listOf(question, category, LIMITS.rows);
   if (!search || !SEARCHED_BY_NAME.includes(category)) return { list: { ...list, search }, matches: () => true };
   const text = search.toLowerCase();
@@ -95,6 +95,5 @@ export async function loadTable(
     points: dayPoints(question.span, intervals.interval ?? "day"),
     lines: new Map(values.map((value, index) => [value, lines[index]!])),
     releases,
-    partialDays: answer.daysWithPartialDetail,
   };
 }

@@ -33,8 +33,8 @@ export async function previousOf(question: Question, interval: Interval): Promis
     // The chart also shows the hours that today still has ahead.
     interval === "hour" ? ask({ ...range, interval, sum }) : undefined,
   ]);
-  const isCut = lastHour !== undefined && cut.series.at(-1)?.visits !== null;
-  const isLonger = lastHour !== undefined && lengthOf(span) === 1 && cut.daysWithoutDetail > 0;
+  const isCut = lastHour !== undefined && cut.isLastDayCut;
+  const isLonger = lastHour !== undefined && lengthOf(span) === 1 && !isCut;
   return { ...range, totals: cut.totals, days: cut.series, series: (hourly ?? cut).series, isCut, isLonger };
 }
 

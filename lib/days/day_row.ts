@@ -45,8 +45,9 @@ export interface DayRow extends Totals {
   archive?: string;
   /** Set once the sums have left KV for that object. */
   evicted?: true;
-  /** The import that wrote the day. It goes with the first live hit, and so does `visitSums`. */
+  /** The import that wrote the day. It goes with the first live hit. */
   importId?: string;
+  /** Of the imported hits. Any later ones are in `detail`. */
   visitSums?: VisitSums;
 }
 

@@ -27,7 +27,11 @@ export async function eraseDetail(parts: Parts, subject: Subject): Promise<void>
     if (!listed.value.detail) continue;
     const at = { subject, day: dayOfRow(listed) };
     await onRow(db, at, async (entry) => {
-      if (entry.value?.detail) await editDay(db, { ...at, entry }, ({ row }) => delete row.detail);
+      if (!entry.value?.detail) return;
+      await editDay(db, { ...at, entry }, ({ row }) => {
+        delete row.detail;
+        delete row.visitSums;
+      });
     });
   }
   await archive?.removeDetail(splitSubject(subject)[1]);

@@ -6,7 +6,7 @@ import { PIECE_BYTES } from "../kv/limits.ts";
 import { textBytes } from "../kv/values.ts";
 import type { DayEdit } from "./day_edit.ts";
 import { type DayRow, partKeys } from "./day_row.ts";
-import { TopValues, type ValueCounts } from "./top_values.ts";
+import { TopValues, type ValueCounts, withFigures } from "./top_values.ts";
 
 /** By category. */
 export type Sums = Map<string, ValueCounts>;
@@ -54,9 +54,10 @@ export function countValues(changes: readonly Change[], wanted: Wanted = "all"):
 }
 
 export function mergeLists(stored: ValueCounts | undefined, added: ValueCounts): ValueCounts {
-  // An import's list is cut already, and has figures that a merge would drop.
+  // Only an import's list has figures. It is cut already, and live hits may be added to it.
   if (!stored && added.some((row) => row[3])) return added;
-  return new TopValues(stored).addAll(added).cut(MAX_VALUES_PER_DAY).rows();
+  const rows = new TopValues(stored).addAll(added).cut(MAX_VALUES_PER_DAY).rows();
+  return withFigures(rows, new Map(stored?.filter((row) => row[3]).map((row) => [row[0], row[3]])));
 }
 
 /** Adds sums to a day. `stored` has the day's lists for their categories. */

@@ -72,3 +72,8 @@ export class TopValues {
     return rows;
   }
 }
+
+/** `rows`, each with the figures that its value has. */
+export function withFigures(rows: ValueCounts, figures: ReadonlyMap<string, ValueFigures | undefined>): ValueCounts {
+  return rows.map((row) => figures.has(row[0]) ? [row[0], row[1], row[2] ?? row[1], figures.get(row[0])] : row);
+}

@@ -24,7 +24,8 @@ export const PROJECTIONS: Record<string, Projection> = {
     edit.row.through = unfolded.at(-1)?.stamp;
     // No import may replace or take back a day that has live hits.
     delete edit.row.importId;
-    delete edit.row.visitSums;
+    // Without the visits of the live hits, those of the import would pass for the whole day's.
+    if (unfolded.some(({ change }) => !change.detail)) delete edit.row.visitSums;
   },
 
   sums(edit, delta): void {

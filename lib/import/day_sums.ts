@@ -1,6 +1,6 @@
 import { isReserved, MAX_CUSTOM_CATEGORIES, MAX_VALUES_PER_DAY } from "../categories.ts";
-import type { Sums } from "../days/sums.ts";
-import { TopValues, type ValueCounts, type ValueFigures } from "../days/top_values.ts";
+import { SHARED, type Sums, sumsOf } from "../days/sums.ts";
+import { TopValues, type ValueFigures, withFigures } from "../days/top_values.ts";
 import type { SumRow } from "./sorter.ts";
 
 /** With more values than this in all its lists, a day's lists are cut as a live day's are. */
@@ -29,7 +29,7 @@ export class DaySums {
   add([category, value, count, weight, figures]: SumRow): void {
     let list = this.#lists.get(category);
     if (!list && (isReserved(category) || this.#places-- > 0)) this.#lists.set(category, list = newList());
-    if (!list) [list, value] = [this.#shared, `${category},${value}`];
+    if (!list) [list, value] = [this.#shared, category + SHARED + value];
     if (!list.values.has(value)) this.#held++;
     list.values.add(value, count, weight);
     if (figures) {
@@ -45,21 +45,8 @@ export class DaySums {
   finish(): Sums {
     this.#cut();
     const sums: Sums = new Map();
-    for (const [category, { values, figures }] of this.#lists) {
-      sums.set(
-        category,
-        values.rows().map((row): ValueCounts[number] => {
-          const [value, count, weight = count] = row;
-          return figures.has(value) ? [value, count, weight, figures.get(value)] : row;
-        }),
-      );
-    }
-    for (const [pair, count] of this.#shared.values.rows()) {
-      const comma = pair.indexOf(",");
-      const category = pair.slice(0, comma);
-      if (comma >= 0) sums.set(category, [...sums.get(category) ?? [], [pair.slice(comma + 1), count]]);
-    }
-    return sums;
+    for (const [category, { values, figures }] of this.#lists) sums.set(category, withFigures(values.rows(), figures));
+    return sumsOf(sums.set(SHARED, this.#shared.values.rows()), "all");
   }
 
   #cut(): void {

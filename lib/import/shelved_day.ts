@@ -1,11 +1,11 @@
 // Makes a day for the store from what the shelf has of it.
-import { type ImportedDay, type ImportedSums } from "../days/imported.ts";
+import type { ImportedDay, ImportedSums } from "../days/imported.ts";
 import { Block } from "../detail/block.ts";
 import type { Sections } from "../detail/block_builder.ts";
 import { ChunkReader } from "../detail/chunks.ts";
 import { closeBlocks } from "../detail/close.ts";
 import { cutVisitBlocks } from "../detail/cut_visits.ts";
-import { BOUNCES, ROW, SECONDS, totalsOf, VISITORS, VISITS } from "../detail/figures.ts";
+import { totalsOf, VISITORS } from "../detail/figures.ts";
 import { hoursOf } from "../detail/hours.ts";
 import { openBlocks } from "../detail/open_blocks.ts";
 import { select } from "../detail/selection.ts";
@@ -35,18 +35,18 @@ export interface ShelvedDayOptions {
 }
 
 export function shelvedDay(planned: PlannedDay, { shelf, keepsDetail, ...options }: ShelvedDayOptions): ImportedDay {
-  const { day, views, events, hits, stated, closed } = planned;
-  const { timeZone, isPartial = false } = closed ?? options as { timeZone: string; isPartial?: boolean };
+  const { day, views, hits, stated, closed } = planned;
+  const { timeZone, isPartial } = closed ?? { timeZone: options.timeZone, isPartial: false };
   const chunks = (): AsyncIterable<Uint8Array> => shelf.read(hitsOn(day));
   const hasDetail = keepsDetail && (hits > 0 || closed !== undefined);
-  const totals = new Float64Array(ROW);
+  let visitors = 0;
 
-  /** Once they have all been taken, `totals` is theirs. */
+  /** Once they have all been taken, `visitors` is theirs. */
   async function* blocks(): AsyncGenerator<Sections> {
     const hours = hoursOf(day, timeZone);
     const detail = { timeZone, isPartial, closed: undefined, chunkHits: hits, chunks, unfolded: [] };
     for await (const sections of closed ? cutVisitBlocks(chunks(), hours) : openBlocks(detail, { hours })) {
-      totalsOf(select(new Block((name) => sections.get(name)))).forEach((figure, at) => totals[at]! += figure);
+      visitors += totalsOf(select(new Block((name) => sections.get(name))))[VISITORS]!;
       yield sections;
     }
   }
@@ -64,13 +64,13 @@ export function shelvedDay(planned: PlannedDay, { shelf, keepsDetail, ...options
         addChunk(sums, new ChunkReader(chunk));
       }
     }
-    const isSummed = !hasDetail && hits > 0 && !isPartial;
-    if (isSummed) { for await (const _ of blocks()); }
-    const counted = { visits: totals[VISITS], bounces: totals[BOUNCES], seconds: totals[SECONDS], events };
+    // The blocks tell the visitors apart, also where they are not kept.
+    if (!stated && !hasDetail) { for await (const _ of blocks()); }
     return {
       pageviews: views,
-      uniqueVisitors: stated?.visitors ?? totals[VISITORS]!,
-      visitSums: isSummed ? counted : stated?.visitSums,
+      uniqueVisitors: stated?.visitors ?? visitors,
+      // Those of a day with hits lack the hits' own visits.
+      visitSums: closed && !hasDetail ? undefined : stated?.visitSums,
       lists: sums.finish(),
     };
   }

@@ -25,7 +25,7 @@ export class Breakdown {
 
   endPass(): void {
     if (!this.rows) return;
-    const { category, from, to, known } = this.rows;
+    const { category, from, to, known, lacking } = this.rows;
     this.rows.addTop(this.#top);
     const top = this.rows.top(this.#ranking);
     this.rows.end();
@@ -34,7 +34,8 @@ export class Breakdown {
       this.rows = new Rows(category, { from, to });
       return;
     }
-    [this.#top, this.#known] = [top, this.#ranking.withoutSum ? known & ~bitOf(SUM) : known];
+    this.#top = top;
+    this.#known = known & ~lacking & ~(this.#ranking.withoutSum ? bitOf(SUM) : 0);
     this.rows = to < HASHES ? new Rows(category, { from: to, to: Math.min(HASHES, 2 * to - from) }) : undefined;
   }
 

@@ -15,7 +15,7 @@ import { Breakdown } from "./breakdown.ts";
 import type { DayNeeds, OpenedDay } from "./days.ts";
 import { addGiven, addRow, bitOf, figuresAt, knownInDetail } from "./known.ts";
 import { Lines } from "./lines.ts";
-import { type Answer, DEFAULT_ROWS, type Query, type QuerySource, type Ranking } from "./query.ts";
+import { type Answer, DEFAULT_ROWS, type Figures, type Query, type QuerySource, type Ranking } from "./query.ts";
 import type { Rows } from "./rows.ts";
 import { Scan } from "./scan.ts";
 import { type DayFigures, Series } from "./series.ts";
@@ -74,6 +74,7 @@ export class Counter {
   readonly #days = { withDetail: 0, without: 0, partial: 0 };
   #known = 0;
   #isFirstPass = true;
+  #isLastDayCut = true;
 
   constructor(source: QuerySource, query: Query, options: CounterOptions) {
     const { interval, lines, filters = [] } = query;
@@ -107,7 +108,9 @@ export class Counter {
 
   async addDay(day: OpenedDay): Promise<void> {
     const detail = this.#summed ? undefined : day.detail, isWhole = detail !== undefined && !detail.isPartial;
-    const lastHour = isWhole && day.date === this.#query.endDate ? this.#query.lastHour : undefined;
+    const isLast = day.date === this.#query.endDate;
+    const lastHour = isLast && isWhole ? this.#query.lastHour : undefined;
+    if (isLast) this.#isLastDayCut = isWhole;
     const lists = this.#lists;
     if (this.#lines && this.#isFirstPass) lists.push({ rows: this.#lines.rowsOf(day.date), usesHeads: false });
     const count: DayCount = { totals: new Float64Array(ROW), known: 0, lists, summed: new Set(), lastHour };
@@ -118,7 +121,7 @@ export class Counter {
     if (!this.#isFiltered && lastHour === undefined) {
       // Sums have every hit, also of a day whose detail has not.
       count.totals[VISITORS] = count.totals[PAGEVIEWS] = 0;
-      const given = { ...detail ? {} : day.visitSums, visitors: day.uniqueVisitors, pageviews: day.pageviews };
+      const given = { ...day.visitSums, visitors: day.uniqueVisitors, pageviews: day.pageviews };
       count.known |= addGiven(count.totals, 0, given);
     }
     addRow(this.#totals, 0, count.totals);
@@ -143,7 +146,7 @@ export class Counter {
     return {
       totals: figuresAt(this.#totals, 0, known),
       series: this.#series?.list(known) ?? [],
-      breakdowns: new Map([...this.#breakdowns].map(([category, { list }]) => [category, list])),
+      breakdowns: new Map([...this.#breakdowns].map(([category, { list }]) => [category, this.#shown(list)])),
       unlisted: new Map(),
       ...this.#summed?.lists,
       lines: this.#lines?.list(this.#query) ?? [],
@@ -151,6 +154,7 @@ export class Counter {
       funnels: reached.map((steps) => steps.map((visitors) => ({ visitors: hasDetail ? visitors : null }))),
       daysWithoutDetail: without,
       daysWithPartialDetail: partial,
+      isLastDayCut: this.#isLastDayCut,
     };
   }
 
@@ -160,6 +164,11 @@ export class Counter {
 
   get #mustScan(): boolean {
     return !this.#scan.fitsSummary || this.#isFirstPass && this.#scan.hasConversions;
+  }
+
+  /** Few visits have the same length, so `seconds` would tell which rows of all lists are one person's. */
+  #shown<Row extends Figures>(rows: Row[]): Row[] {
+    return this.#source.hidesDetail ? rows.map((row) => ({ ...row, seconds: null })) : rows;
   }
 
   #categoriesFor(lists: readonly Rows[]): string[] {
@@ -173,7 +182,8 @@ export class Counter {
       if (!values?.length) continue;
       await pace(this.#options.signal);
       rows.addSums(values);
-      count.summed.add(rows);
+      // Only an import has sums of end pages, so they lack the hits that came after it.
+      if (!END_PAGES.includes(rows.category)) count.summed.add(rows);
       this.#keepBudget();
     }
   }

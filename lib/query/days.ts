@@ -1,25 +1,21 @@
 // Reads the days of a query, some ahead of the one that is being counted.
+import type { VisitSums } from "../days/day_row.ts";
+import type { ValueCounts } from "../days/top_values.ts";
 import { ClosedFile } from "../detail/closed_file.ts";
 import { DayChanged, type DayDetail, type DetailFile } from "../detail/day_detail.ts";
 import type { Subject, Totals } from "../subject.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 import { Indexes } from "./indexes.ts";
 
-/** What an import of sums may know beside views. */
-export type VisitSums = Partial<Record<"visits" | "bounces" | "seconds", number>>;
-
-/** `weight` is that of `TopValues`. */
-export type SummedValue = readonly [
-  value: string,
-  count: number,
-  weight?: number,
-  more?: VisitSums & { visitors?: number },
-];
+/** A value's count in a day's sums, and what an import knows of it. */
+export type SummedValue = Readonly<ValueCounts[number]>;
 
 export interface HistoryDay extends Totals {
   date: Day;
   visitSums?: VisitSums;
+  /** A value may stand twice in a category; its counts add up. */
   breakdowns: ReadonlyMap<string, readonly SummedValue[]>;
+  /** Undefined for a day that has sums alone. It is read only when it is asked for. */
   detail: DayDetail | undefined;
 }
 

@@ -32,7 +32,7 @@ export interface QuerySource extends Calendar {
   subjects: readonly Subject[];
   /** Whether new hits are kept whole. If so, a range without hits has 0 visits, and not an unknown number. */
   keepsDetail?: boolean;
-  /** Refuses filters, goals, funnels and the live view, since a narrow one shows one person's visit. */
+  /** Refuses what can show one person's visit: filters, goals, funnels, the live view, and a row's sum or length. */
   hidesDetail?: boolean;
 }
 
@@ -88,6 +88,8 @@ export interface Answer {
   funnels: { visitors: number | null }[][];
   /** Days with hits that have sums alone. */
   daysWithoutDetail: number;
-  /** Days on which some hits came while `detail` was off. */
+  /** Days on which some hits are in the sums alone: they were imported so, or came while `detail` was off. */
   daysWithPartialDetail: number;
+  /** False if the last day counts in full, though the query has a `lastHour`. */
+  isLastDayCut: boolean;
 }

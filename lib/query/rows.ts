@@ -2,7 +2,18 @@ import { OTHER } from "../categories.ts";
 import { release, withRoom } from "../detail/arrays.ts";
 import { hasNoneRow } from "../detail/block.ts";
 import { addCounts, countCodes } from "../detail/code_counts.ts";
-import { compareRows, EVENTS, PAGEVIEWS, ROW, SUM, topOf, VISITORS, VISITS } from "../detail/figures.ts";
+import {
+  BOUNCES,
+  compareRows,
+  EVENTS,
+  PAGEVIEWS,
+  ROW,
+  SECONDS,
+  SUM,
+  topOf,
+  VISITORS,
+  VISITS,
+} from "../detail/figures.ts";
 import type { Selection } from "../detail/selection.ts";
 import type { Head } from "../detail/summary.ts";
 import { HASHES, hashOf, type Texts, TextSet, utf8 } from "../detail/texts.ts";
@@ -44,6 +55,8 @@ export class Rows {
   to: number;
   /** The figures that the days have given. */
   known = 0;
+  /** Those of `bounces` and `seconds` that some visits came without. A rate or a mean of the rest would be false. */
+  lacking = 0;
   #values: TextSet;
   readonly #shared: TextSet | undefined;
   #figures = new Float64Array(16 * WIDTH);
@@ -97,7 +110,10 @@ export class Rows {
       if (value === OTHER || count === 0 && !more) continue;
       const row = this.#row(encoded, 0, encoder.encodeInto(value, encoded).written);
       this.#figures[row + figure]! += count;
-      if (more) this.known |= addGiven(this.#figures, row, more);
+      if (!more) continue;
+      const given = addGiven(this.#figures, row, more);
+      this.known |= given;
+      if (given & bitOf(VISITS)) this.lacking |= (bitOf(BOUNCES) | bitOf(SECONDS)) & ~given;
     }
   }
 

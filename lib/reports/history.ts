@@ -1,21 +1,10 @@
 import type { Archive } from "../archive/archive.ts";
 import { isBuiltIn, NONE } from "../categories.ts";
 import { addArchivedSums } from "../days/archived_sums.ts";
-import type { VisitSums } from "../days/day_row.ts";
 import type { Days, WholeDay } from "../days/days.ts";
-import type { Sums } from "../days/sums.ts";
-import type { DayDetail } from "../detail/day_detail.ts";
-import type { Subject, Totals } from "../subject.ts";
-import type { Day, DayRange } from "../util/calendar.ts";
-
-export interface DayStats extends Totals {
-  date: Day;
-  /** A value may stand twice in a category; its counts add up. */
-  breakdowns: Sums;
-  visitSums?: VisitSums;
-  /** Undefined for a day that has sums alone. It is read only when it is asked for. */
-  detail: DayDetail | undefined;
-}
+import type { HistoryDay } from "../query/days.ts";
+import type { Subject } from "../subject.ts";
+import type { DayRange } from "../util/calendar.ts";
 
 const OBJECTS_AHEAD = 8;
 
@@ -30,10 +19,10 @@ export class History {
   }
 
   /** The days in `range` that have hits, oldest first. Each built-in category adds up to its day's views. */
-  async *days(subject: Subject, range: DayRange, categories: readonly string[]): AsyncGenerator<DayStats> {
+  async *days(subject: Subject, range: DayRange, categories: readonly string[]): AsyncGenerator<HistoryDay> {
     const wanted = new Set(categories);
     let ahead: WholeDay[] = [];
-    const complete = (): Promise<DayStats[]> => Promise.all(ahead.map((day) => this.#complete(subject, day, wanted)));
+    const complete = (): Promise<HistoryDay[]> => Promise.all(ahead.map((day) => this.#complete(subject, day, wanted)));
     for await (const day of this.#days.read(subject, range, wanted)) {
       if (ahead.push(day) < OBJECTS_AHEAD && day.row.evicted) continue;
       yield* await complete();
@@ -42,7 +31,7 @@ export class History {
     yield* await complete();
   }
 
-  async #complete(subject: Subject, whole: WholeDay, wanted: Set<string>): Promise<DayStats> {
+  async #complete(subject: Subject, whole: WholeDay, wanted: Set<string>): Promise<HistoryDay> {
     const { day, row, pageviews, uniqueVisitors, sums: breakdowns, detail } = whole;
     if (wanted.size > 0) await addArchivedSums(this.#archive, { subject, ...whole }, wanted);
     for (const category of wanted) {

@@ -53,4 +53,8 @@ export async function openLink(app, link, { headers = {} } = {}) {
 /** A page's main text. */
 export const textOf = (html) => unescape(/<main>(.*)<\/main>/s.exec(html)[1].replace(/(<[^>]*>|\s)+/g, " ")).trim();
 
+/** The text of one of a page's sections. */
+export const partOf = (html, id) =>
+  textOf(`<main>${new RegExp(`<section id="${id}".*?</section>`, "s").exec(html)?.[0] ?? ""}</main>`);
+
 export const withoutOnce = (html) => html.replace(/name="once" value="[^"]*"/g, "");

@@ -81,11 +81,11 @@ test("today's live hits add to its import, and the day is then the site's own", 
   assert.deepEqual([await today(), await app.lifetime()], [{ pageView: { "/old": 1, "/new": 1 } }, totals(2, 2)]);
 });
 
-test("a site without detail keeps sums alone, with their visits", async () => {
+test("a site without detail keeps sums alone, as of its own days", async () => {
   await using app = await openSite({ detail: false });
   assert.match((await app.import(HITS)).said[1], /keeps no detail/);
   const { totals, daysWithoutDetail } = await app.ask();
-  assert.deepEqual([totals, daysWithoutDetail], [figures(3, 4, 4, 2, 2, 450), 2]);
+  assert.deepEqual([totals, daysWithoutDetail], [figures(3, null, 4, null, null, null), 2]);
   assert.doesNotMatch((await app.dump(["site"])).join("\n"), /detail/);
 });
 

@@ -3,16 +3,13 @@ import { parse } from "csv-parse/sync";
 import * as fc from "fast-check";
 import { splitLong } from "../../../routes/pages/views/labels.ts";
 import { openApp } from "../../support/app.ts";
-import { formIn, openForm, openPage, sender, textOf } from "../../support/forms.ts";
+import { formIn, openForm, openPage, partOf, sender, textOf } from "../../support/forms.ts";
 import { addressOf, BAFY, cidOf, QM, times } from "../../support/samples.ts";
 import { BUYING, dayAgo, openShop, visit } from "../../support/shop.ts";
 import { test } from "../../support/test.ts";
 
 const DAY = 86_400_000;
 
-/** The text of one of a page's sections. */
-const part = (html, id) =>
-  textOf(`<main>${new RegExp(`<section id="${id}".*?</section>`, "s").exec(html)?.[0] ?? ""}</main>`);
 const pointsOf = (html) => /id="numbers".*?<tbody>(.*?)<\/tbody>/s.exec(html)[1].match(/<tr>/g).length;
 
 test("a site's first screen has its figures, their changes, its lists and its conversions", async () => {
@@ -23,21 +20,21 @@ test("a site's first screen has its figures, their changes, its lists and its co
   });
   const html = await app.read(`${path}?days=7`, ada.cookie);
   assert.match(
-    part(html, "traffic"),
+    partOf(html, "traffic"),
     /^Visitors 16 \+300% from 4 Visits 16 \+300% from 4 Views 27 \+286% from 7 Bounce rate 31% \+6 pt from 25% Visit duration 1m 4s −15% from 1m 15s /,
   );
-  assert.match(part(html, "sources"), /Source Visitors Share Hacker News 8 50% Google 5 31% Direct 3 19% Details$/);
-  assert.match(part(html, "places"), /Germany 8 50% .* United States 8 50%/);
-  assert.match(part(html, "conversions"), /Price goal 11 11 68\.8% 81 signup 6 6 37\.5% 81 Of 16 visitors/);
+  assert.match(partOf(html, "sources"), /Source Visitors Share Hacker News 8 50% Google 5 31% Direct 3 19% Details$/);
+  assert.match(partOf(html, "places"), /Germany 8 50% .* United States 8 50%/);
+  assert.match(partOf(html, "conversions"), /Price goal 11 11 68\.8% 81 signup 6 6 37\.5% 81 Of 16 visitors/);
   assert.match(
-    part(html, "steps"),
+    partOf(html, "steps"),
     /37\.5% took all steps Page is \/ 16 Page is \/pricing 5 left \(31%\) 11 Event is signup 5 left \(45%\) 6/,
   );
-  assert.equal(part(html, "ipfs"), "");
+  assert.equal(partOf(html, "ipfs"), "");
 
   const signups = await app.read(`${path}?days=7&is.event=signup`, ada.cookie);
-  assert.match(part(signups, "traffic"), /Events 6 .* Sum of amount 81 .* Conversion rate 37\.5% of 16 visitors/);
-  assert.match(part(signups, "sources"), /Visitors Conversion Hacker News 3 37\.5% Google 2 40\.0% Direct 1 33\.3%/);
+  assert.match(partOf(signups, "traffic"), /Events 6 .* Sum of amount 81 .* Conversion rate 37\.5% of 16 visitors/);
+  assert.match(partOf(signups, "sources"), /Visitors Conversion Hacker News 3 37\.5% Google 2 40\.0% Direct 1 33\.3%/);
 });
 
 test("today is compared with yesterday up to the same hour, and days that have not come with none", async () => {
@@ -46,7 +43,7 @@ test("today is compared with yesterday up to the same hour, and days that have n
   await visit(app, id, `${dayAgo(1)}T09:00:00Z`, 5);
   await visit(app, id, `${dayAgo(1)}T20:00:00Z`, 9);
   for (const range of ["days=1", `startDate=${dayAgo(0)}&endDate=${dayAgo(-9)}`]) {
-    const text = part(await app.read(`${path}?${range}`, ada.cookie), "traffic");
+    const text = partOf(await app.read(`${path}?${range}`, ada.cookie), "traffic");
     assert.match(text, /^Visitors 10 \+100% from 5 /);
     assert.match(text, /10:00 10 0 .* 12:00, so far 0 0 .* 13:00 – 0 .* 20:00 – 9 /);
   }
@@ -123,7 +120,15 @@ test("one who is no member of a public site gets no detail without publicDetail,
       query,
     );
   }
+  // A visit's length would be the same in its row of each list, and so tell all that one person did.
+  const lengths = async () => {
+    const body = { startDate: dayAgo(0), breakdowns: ["trafficSource"], limit: 1 };
+    const { totals, breakdowns } = (await app.call("POST", `/api/v1${path}/query`, { body })).json;
+    return [totals.seconds, breakdowns.trafficSource[0].seconds];
+  };
+  assert.deepEqual(await lengths(), [660, null]);
   await change({ publicDetail: true });
+  assert.deepEqual(await lengths(), [660, 360]);
   assert.deepEqual(await answers(), narrow.map(() => 200));
 });
 
@@ -136,10 +141,10 @@ test("days without detail are named, and neither thin a rate nor lead a list wit
     /This site keeps daily sums alone.* Turn on detail Visitors 20 none before Views 34 none before All-time views 34/,
   );
   assert.match(
-    part(sums, "sources"),
+    partOf(sums, "sources"),
     /Referrer Views Share ycombinator\.com 10 29% google\.com 6 18% 18 views with no referrer/,
   );
-  assert.match(part(sums, "conversions"), /Event Count signup 8 Details/);
+  assert.match(partOf(sums, "conversions"), /Event Count signup 8 Details/);
   assert.doesNotMatch(sums, /[?;]is\./);
 
   await change({ detail: true });
@@ -150,8 +155,8 @@ test("days without detail are named, and neither thin a rate nor lead a list wit
     textOf(mixed),
     /3 days of this range have daily sums alone, so the lists count views\..* the 1 day with detail/,
   );
-  assert.match(part(mixed, "traffic"), /^Visitors 24 none before Visits 4 3 days left out Views 41 /);
-  assert.match(part(mixed, "conversions"), /signup 10 2 50\.0% 23 Of 4 visitors/);
+  assert.match(partOf(mixed, "traffic"), /^Visitors 24 none before Visits 4 3 days left out Views 41 /);
+  assert.match(partOf(mixed, "conversions"), /signup 10 2 50\.0% 23 Of 4 visitors/);
   assert.match(
     textOf(await app.read(`${path}?is.country=DE`, ada.cookie)),
     /which the filters leave out\. Visitors 2 /,
@@ -175,7 +180,7 @@ test("a table is searched beyond its top rows, sorted, and says what its chart l
   await using app = await openApp();
   const { id, path, ada } = await openShop(app);
   await Promise.all(times(1100, (index) => app.hit(id, { pageView: `/p/${index}` }, { from: addressOf(index) })));
-  const read = async (query) => part(await app.read(`${path}?${query}`, ada.cookie), "depth");
+  const read = async (query) => partOf(await app.read(`${path}?${query}`, ada.cookie), "depth");
   const top = await read("category=pageView");
   assert.match(top, /of the top 10\. The table has 990 rows more.* 1 to 100 of the top 1,000 by visitors/);
   assert.doesNotMatch(await read("category=pageView&page=10"), /\/p\/999 /);
@@ -223,7 +228,7 @@ test("goals and funnels are made, edited and removed on their page", async () =>
   await send("is.plan=pro&is.plan=a|b", "Add goal", { name: "Paid", by0: "plan", op0: "is" });
   const short = await send("", "Add funnel", { name: "Buying", ...step(0, "pageView", "/") });
   assert.equal(short.status, 400);
-  assert.match(part(short.text, "funnels"), /A funnel must hold 2 to 8 steps/);
+  assert.match(partOf(short.text, "funnels"), /A funnel must hold 2 to 8 steps/);
   assert.equal(formIn(short.text, "Add funnel").fields.name, "Buying");
   await sender(app, short, "Add funnel")({
     ...step(0, "pageView", "/"),
@@ -249,9 +254,9 @@ test("a site that is read through gateways has a card of them, and of its releas
     app.clock.set(dayAgo(age));
     await app.hit(id, { pageView: "/" }, { headers: { origin: `https://${cidOf(release)}.ipfs.inbrowser.link` } });
   }
-  assert.match(part(await app.read(`/sites/${id}`), "ipfs"), /Share ipfs\.inbrowser\.link 3 100%/);
+  assert.match(partOf(await app.read(`/sites/${id}`), "ipfs"), /Share ipfs\.inbrowser\.link 3 100%/);
   assert.match(
-    part(await app.read(`/sites/${id}?ipfs=cid`), "ipfs"),
+    partOf(await app.read(`/sites/${id}?ipfs=cid`), "ipfs"),
     /Share baf\S+ 13 Dec 2026 1 33% baf\S+ 5 Nov – 11 Dec 2026 2 67%/,
   );
 });

@@ -4,6 +4,7 @@ import { EVENT } from "../../../../lib/categories.ts";
 import { customCategories } from "../../../../lib/dashboard/categories.ts";
 import { CARD_ROWS } from "../../../../lib/dashboard/overview.ts";
 import { leadOf } from "../../../../lib/dashboard/question.ts";
+import type { Audience } from "../../../../lib/dashboard/rates.ts";
 import { countOf } from "../../../../lib/util/text.ts";
 import { Box, type CardProps, columnsOf } from "./cards.tsx";
 import { FunnelSteps } from "./funnel.tsx";
@@ -26,6 +27,11 @@ function SumMenu({ question: { board, canFilter, sum } }: CardProps): JSX.Elemen
   );
 }
 
+function audienceText({ ofGoals, ofEvents }: Audience, hasGoals: boolean): string {
+  const [goals, events] = [ofGoals, ofEvents].map((visitors) => countOf(visitors ?? 0, "visitor"));
+  return hasGoals && goals !== events ? `Goals are of ${goals}, and events of ${events}. ` : `Of ${events}. `;
+}
+
 export function ConversionsCard(props: Props): JSX.Element | null {
   const { question, overview: { lists, conversions }, goalsPath } = props, { canFilter } = question;
   const events = lists.get(EVENT)?.slice(0, CARD_ROWS) ?? [];
@@ -43,7 +49,7 @@ export function ConversionsCard(props: Props): JSX.Element | null {
       category={events.length > 0 ? EVENT : undefined}
       footer={
         <>
-          {hasRates && `Of ${countOf(conversions.audience ?? 0, "visitor")}. `}
+          {hasRates && audienceText(conversions.audience, goals.length > 0)}
           {goalsPath && canFilter && <a href={goalsPath}>{goals.length > 0 ? "Edit goals" : "Add a goal"}</a>}
         </>
       }

@@ -23,7 +23,7 @@ export function OverviewPage(
   const hasRows = [...overview.lists.values()].some((rows) => rows.length > 0);
   return (
     <>
-      <CoverageNote question={question} frame={frame} partialDays={overview.partialDays} />
+      <CoverageNote question={question} frame={frame} />
       <TrafficPanel {...props} lifetime={lifetime} />
       {hasRows && (
         <div id="cards" class="cards">

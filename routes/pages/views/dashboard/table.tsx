@@ -111,7 +111,7 @@ export function TablePage({ frame, ...props }: Props & { frame: Frame }): JSX.El
   const label = `Search ${listName(category).toLowerCase()}`;
   return (
     <>
-      <CoverageNote question={question} frame={frame} partialDays={table.partialDays} />
+      <CoverageNote question={question} frame={frame} />
       <section id="depth" class="card panel" aria-labelledby="depth-title">
         <header>
           <Back />

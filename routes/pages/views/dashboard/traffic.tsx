@@ -95,7 +95,7 @@ interface Props {
 export function TrafficPanel({ question, overview: { traffic, conversions }, lifetime }: Props): JSX.Element {
   const { metrics, totals } = traffic, { metric: asked } = useAddress().view;
   const metric = metrics.find((name) => name === asked) ?? "visitors";
-  const rate = percentOf(totals.visitors, conversions.audience);
+  const rate = percentOf(totals.visitors, conversions.audience.ofGoals);
   return (
     <section id="traffic" class="card panel" aria-label="Traffic">
       <ul class="tiles">
@@ -115,7 +115,7 @@ export function TrafficPanel({ question, overview: { traffic, conversions }, lif
           <li data-metric="rate">
             <div>
               <Tile label="Conversion rate" figure={formatMetric("rate", { ...totals, rate })}>
-                of {countOf(conversions.audience ?? 0, "visitor")}
+                of {countOf(conversions.audience.ofGoals ?? 0, "visitor")}
               </Tile>
             </div>
           </li>
