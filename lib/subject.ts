@@ -1,3 +1,6 @@
+import { memo } from "./util/memo.ts";
+import { copyOf } from "./util/text.ts";
+
 export type SubjectKind = "cid" | "name" | "site";
 
 /** These need no account: they exist from their first view on, and share one cap. */
@@ -6,8 +9,9 @@ export const PUBLIC_KINDS: readonly SubjectKind[] = ["cid", "name"];
 /** What is counted: a CID or a name in its canonical form, or a site. */
 export type Subject = `${SubjectKind}/${string}`;
 
-export const cidSubject = (cid: string): Subject => `cid/${cid}`;
-export const nameSubject = (name: string): Subject => `name/${name}`;
+// An encoder joins a CID or a key from single letters, which V8 would walk again for each hit. So hits share one copy.
+export const cidSubject: (cid: string) => Subject = memo((cid) => copyOf(`cid/${cid}`) as Subject);
+export const nameSubject: (name: string) => Subject = memo((name) => copyOf(`name/${name}`) as Subject);
 export const siteSubject = (id: string): Subject => `site/${id}`;
 
 export const isSite = (subject: Subject): boolean => subject.startsWith("site/");

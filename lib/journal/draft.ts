@@ -2,6 +2,13 @@ import { bytesOfHit, type Hit } from "./hit.ts";
 import type { RateWindow } from "./rate_window.ts";
 import type { Change, JournalRecord, Stamp } from "./record.ts";
 
+/** Many changes have one hit, and stay in memory until their fold. A first `push` would make room for 17 items. */
+function extended<T>(list: T[], more: readonly T[]): T[] {
+  if (list.length === 0) return more.slice();
+  list.push(...more);
+  return list;
+}
+
 /** A journal record in the making, with the uses of the rate limit that go with it. */
 export class Draft {
   readonly record: JournalRecord;
@@ -31,9 +38,9 @@ export class Draft {
     }
     const change = this.#changeOf(hit, keepsDetail);
     if (isView) change.views++;
-    if (isView && this.#newcomers.delete(visitor)) change.newcomers.push(visitor);
+    if (isView && this.#newcomers.delete(visitor)) change.newcomers = extended(change.newcomers, [visitor]);
     if (change.detail) change.detail.hits.push({ time, visitor, isView, values });
-    else change.values.push(...values);
+    else change.values = extended(change.values, values);
     if (logged) (change.logged ??= []).push(logged);
   }
 

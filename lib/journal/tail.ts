@@ -65,7 +65,16 @@ export class Tail {
       stamp,
       hits,
       bytes,
-      changes: changes.map((change) => ({ stamp, change, newVisitors: change.newcomers.filter(isNew), isDoubtful })),
+      changes: changes.map((change) => {
+        const kept = change.newcomers.filter(isNew);
+        // Sharing the list saves memory.
+        return {
+          stamp,
+          change,
+          newVisitors: kept.length < change.newcomers.length ? kept : change.newcomers,
+          isDoubtful,
+        };
+      }),
     });
     this.#last = stamp;
   }
