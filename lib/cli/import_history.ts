@@ -5,7 +5,7 @@ import { chooseDays, describeTaken, remarksOn } from "../import/choice.ts";
 import { openFile } from "../import/files/unpack.ts";
 import type { Plan } from "../import/plan.ts";
 import { readHistory } from "../import/read_history.ts";
-import { describeSpan, listImports } from "../import/records.ts";
+import { describeExtent, listImports } from "../import/records.ts";
 import { fileShelf, type Shelf } from "../import/shelf.ts";
 import { takeBack, writeHistory } from "../import/write_history.ts";
 import type { Site } from "../sites/site.ts";
@@ -73,7 +73,7 @@ A day on which the site has since counted hits itself stays. If it is interrupte
           id,
           quote(fileName),
           span ? formatCount(span.views) : "",
-          span ? describeSpan(span) : "not finished",
+          span ? describeExtent(span) : "not finished",
         ]),
       );
     }

@@ -10,7 +10,7 @@ import { inGroups } from "../util/groups.ts";
 import { addUp } from "./metrics.ts";
 import { isDeleted, type Period, type Span, spanOf } from "./period.ts";
 import { dayPoints, hourPoints, intervalsOf, valuesAt } from "./timeline.ts";
-import type { Reading } from "./view.ts";
+import type { ReadParts } from "./view.ts";
 
 const SITES_AT_ONCE = 10;
 
@@ -48,8 +48,8 @@ async function previousOf(ask: Ask, { previous: range, lastHour }: Span): Promis
   return series.length === 1 && !last.isLastDayCut ? undefined : addUp([...series.slice(0, -1), last.totals]);
 }
 
-async function summaryOf(reading: Reading, site: Site, span: Span): Promise<Summary> {
-  const ask: Ask = (query) => runQuery(reading.history, querySource(site), query, { signal: reading.signal });
+async function summaryOf(parts: ReadParts, site: Site, span: Span): Promise<Summary> {
+  const ask: Ask = (query) => runQuery(parts.history, querySource(site), query, { signal: parts.signal });
   const { startDate, endDate } = span, isHourly = lengthOf(span) === 1;
   const [{ totals, series }, previous] = await Promise.all([
     ask({ startDate, endDate, interval: isHourly ? "hour" : "day", fromSums: !isHourly }),
@@ -85,14 +85,14 @@ async function inBatches<T, R>(items: T[], read: (item: T) => Promise<R>): Promi
   return results;
 }
 
-export async function loadAllSites(reading: Reading, sites: Site[], period: Period): Promise<AllSites> {
-  const spans = await inBatches(sites, (site) => spanOf(reading, querySource(site), period));
+export async function loadAllSites(parts: ReadParts, sites: Site[], period: Period): Promise<AllSites> {
+  const spans = await inBatches(sites, (site) => spanOf(parts, querySource(site), period));
   // All time begins with the oldest site, so that the lines have the same points.
   const [first = ""] = spans.map(({ startDate }) => startDate).sort();
   const kept = sites.map((site, index) => ({ site, span: spans[index]! })).filter(({ span }) => !isDeleted(span));
   const summaries = await inBatches(
     kept,
-    ({ site, span }) => summaryOf(reading, site, period.days === "all" ? { ...span, startDate: first } : span),
+    ({ site, span }) => summaryOf(parts, site, period.days === "all" ? { ...span, startDate: first } : span),
   );
   return { sites: new Map(kept.map(({ site }, index) => [site.id, summaries[index]!])), total: totalOf(summaries) };
 }

@@ -3,7 +3,7 @@ import { runQuery } from "../query/run.ts";
 import type { Source } from "../reports/source.ts";
 import type { Day, DayRange } from "../util/calendar.ts";
 import { isOfSite } from "./categories.ts";
-import type { Reading } from "./view.ts";
+import type { ReadParts } from "./view.ts";
 
 /** Passes every hit, and like any filter leaves out those that are in the sums alone. */
 export const ALL_DETAIL: Filter = ["pageView", "not", []];
@@ -23,23 +23,23 @@ export interface Coverage {
 }
 
 /** Any reader may know this much, since the filter tells nobody from anybody. */
-async function visitorsInDetail({ history, signal }: Reading, source: Source, day: Day): Promise<number> {
+async function visitorsInDetail({ history, signal }: ReadParts, source: Source, day: Day): Promise<number> {
   const query = { startDate: day, endDate: day, filters: [ALL_DETAIL] };
   return (await runQuery(history, { ...source, hidesDetail: false }, query, { signal })).totals.visitors ?? 0;
 }
 
-export async function coverageOf(reading: Reading, source: Source, range: DayRange): Promise<Coverage> {
+export async function coverageOf(parts: ReadParts, source: Source, range: DayRange): Promise<Coverage> {
   const days = { detailed: 0, partial: 0, summed: 0 }, summedVisitors = { imported: 0, counted: 0 };
   const kinds = new Set<keyof typeof summedVisitors>();
   for (const subject of isOfSite(source) ? source.subjects : []) {
-    for await (const { date, detail, visitSums, uniqueVisitors } of reading.history.days(subject, range, [])) {
-      reading.signal?.throwIfAborted();
+    for await (const { date, detail, visitSums, uniqueVisitors } of parts.history.days(subject, range, [])) {
+      parts.signal?.throwIfAborted();
       days[detail ? "detailed" : "summed"]++;
       if (detail && !detail.isPartial) continue;
       if (detail) days.partial++;
       const kind = visitSums ? "imported" : "counted";
       kinds.add(kind);
-      summedVisitors[kind] += uniqueVisitors - (detail ? await visitorsInDetail(reading, source, date) : 0);
+      summedVisitors[kind] += uniqueVisitors - (detail ? await visitorsInDetail(parts, source, date) : 0);
     }
   }
   const hasDetail = days.detailed > 0 || days.summed === 0 && source.keepsDetail === true;

@@ -4,7 +4,7 @@ import { type Figures, LIMITS } from "../query/query.ts";
 import { spreadsheetCsv } from "../reports/csv.ts";
 import { categoriesOf, categoryName, customCategories, listName, valueName } from "./categories.ts";
 import { addUp } from "./metrics.ts";
-import { listOf, type Question } from "./question.ts";
+import { askedList, type Question } from "./question.ts";
 import { requireCategory, searchOf } from "./table.ts";
 import { intervalsOf } from "./timeline.ts";
 import { seriesFor, trafficOf } from "./traffic.ts";
@@ -25,7 +25,7 @@ export async function dashboardCsv(question: Question, view: View): Promise<stri
   const intervals = intervalsOf(span, { hasHours: !coverage.hasSums, asked: view.interval });
   const custom = customCategories(board);
   const lists = categoriesOf(board).map((name) =>
-    listOf(question, name, custom.includes(name) ? CUSTOM_ROWS : LIMITS.rows)
+    askedList(question, name, custom.includes(name) ? CUSTOM_ROWS : LIMITS.rows)
   );
   const answer = await question.ask({
     interval: seriesFor(intervals.interval),

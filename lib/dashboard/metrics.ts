@@ -1,7 +1,6 @@
 // The figures that a dashboard shows: those of a query, and what follows from them.
 import { FIGURES } from "../detail/figures.ts";
 import type { Figures } from "../query/query.ts";
-import { percentChange } from "../reports/range.ts";
 import { formatCount } from "../util/text.ts";
 
 export interface Measures extends Figures {
@@ -86,11 +85,12 @@ export function formatMetric(name: MetricName, measures: Measures): string {
   return value === null ? "–" : METRICS[name].format(value);
 }
 
+const signed = (change: number): string => `${change > 0 ? "+" : change < 0 ? "−" : ""}${formatCount(Math.abs(change))}`;
+
 export function changeText({ unit }: Metric, now: number, before: number): string | undefined {
+  if (unit) return `${signed(Math.round(now) - Math.round(before))} pt`;
   // A percentage of nothing or of a loss says nothing.
-  if (unit === undefined) return before > 0 ? percentChange(now, before) : undefined;
-  const points = Math.round(now) - Math.round(before);
-  return `${points > 0 ? "+" : points < 0 ? "−" : ""}${Math.abs(points)} pt`;
+  return before > 0 ? `${signed(Math.round((now - before) / before * 100))}%` : undefined;
 }
 
 /** The figures of several days together. One that none of them has stays null. */

@@ -6,11 +6,11 @@ import type { Funnel } from "../sites/site.ts";
 import { type Card, cardsOf } from "./cards.ts";
 import { customCategories, isConversion, isOfSite } from "./categories.ts";
 import { percentOf, type Row } from "./metrics.ts";
-import { listOf, type Question } from "./question.ts";
+import { askedList, type Question } from "./question.ts";
 import { type Audience, ratesOf } from "./rates.ts";
 import { intervalsOf } from "./timeline.ts";
 import { previousOf, seriesFor, type Traffic, trafficOf } from "./traffic.ts";
-import type { Reading, View } from "./view.ts";
+import type { ReadParts, View } from "./view.ts";
 
 export const CARD_ROWS = 8;
 /** More than there are. */
@@ -35,8 +35,8 @@ export interface Overview {
 }
 
 /** The days of the first and last view of each release, in all the time that there is. */
-export async function datesOfReleases(reading: Reading, { board }: Question): Promise<Map<string, Release>> {
-  const releases = await releasesOf(reading, board.subjects[0]!);
+export async function datesOfReleases(parts: ReadParts, { board }: Question): Promise<Map<string, Release>> {
+  const releases = await releasesOf(parts, board.subjects[0]!);
   return new Map(releases.map((release) => [release.cid, release]));
 }
 
@@ -48,7 +48,7 @@ function besideGoals({ board, canFilter }: Question, view: View): { funnel?: Fun
   return funnel ? { funnel } : { custom: custom[0] };
 }
 
-export async function loadOverview(reading: Reading, question: Question, view: View): Promise<Overview> {
+export async function loadOverview(parts: ReadParts, question: Question, view: View): Promise<Overview> {
   const { board, span, coverage, canFilter } = question;
   const intervals = intervalsOf(span, { hasHours: !coverage.hasSums, asked: view.interval });
   const interval = seriesFor(intervals.interval);
@@ -63,7 +63,7 @@ export async function loadOverview(reading: Reading, question: Question, view: V
   ]);
   // The row of those without a value takes no place in a card.
   const breakdowns = [...categories].map((name) => ({
-    ...listOf(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1),
+    ...askedList(question, name, name === "country" ? ALL_COUNTRIES : CARD_ROWS + 1),
     // Only conversions show a sum.
     withoutSum: !isConversion(name),
   }));
@@ -76,7 +76,7 @@ export async function loadOverview(reading: Reading, question: Question, view: V
       funnels: funnel ? [funnel.steps] : [],
     }),
     previousOf(question, interval),
-    categories.has("cid") ? datesOfReleases(reading, question) : new Map(),
+    categories.has("cid") ? datesOfReleases(parts, question) : new Map(),
   ]);
   const { audience, rowsOf } = await ratesOf(question, answer, breakdowns);
   const lists = new Map([...categories].map((category) => [category, rowsOf(category)]));

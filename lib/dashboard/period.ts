@@ -5,7 +5,7 @@ import { MAX_RANGE_DAYS, previousRange, resolveRange } from "../reports/range.ts
 import { isSite, splitSubject } from "../subject.ts";
 import { addDays, type Day, type DayRange } from "../util/calendar.ts";
 import { currentDay } from "../util/today.ts";
-import type { Reading } from "./view.ts";
+import type { ReadParts } from "./view.ts";
 
 export const DEFAULT_DAYS = 30;
 
@@ -26,7 +26,7 @@ export interface Span extends DayRange {
   deleted: Day | undefined;
 }
 
-async function firstDay({ history, signal }: Reading, { subjects }: QuerySource, today: Day): Promise<Day> {
+async function firstDay({ history, signal }: ReadParts, { subjects }: QuerySource, today: Day): Promise<Day> {
   let first = today;
   for (const subject of subjects) {
     signal?.throwIfAborted();
@@ -47,13 +47,13 @@ export function rangeOf({ days, ...dates }: Period & { days?: number }, today: D
   return resolveRange({ startDate, endDate }, { today, days: DEFAULT_DAYS });
 }
 
-export async function spanOf(reading: Reading, source: QuerySource, { days, ...dates }: Period): Promise<Span> {
-  const now = reading.clock();
+export async function spanOf(parts: ReadParts, source: QuerySource, { days, ...dates }: Period): Promise<Span> {
+  const now = parts.clock();
   const { day: today, timeZone } = currentDay(source, now);
   const [site] = source.subjects.filter(isSite);
-  const deleted = site ? await lastDeletedDay(reading.store, splitSubject(site)[1]) : "";
+  const deleted = site ? await lastDeletedDay(parts.store, splitSubject(site)[1]) : "";
   const asked = days === "all"
-    ? { startDate: await firstDay(reading, source, today), endDate: today }
+    ? { startDate: await firstDay(parts, source, today), endDate: today }
     : rangeOf({ days, ...dates }, today);
   const isCut = asked.startDate <= deleted, previous = previousRange(asked);
   return {

@@ -9,7 +9,7 @@ import { customCategories, isConversion, isOfSite } from "./categories.ts";
 import { ALL_DETAIL, type Coverage, coverageOf } from "./coverage.ts";
 import type { MetricName } from "./metrics.ts";
 import { isDeleted, type Span, spanOf } from "./period.ts";
-import type { Board, Reading, View } from "./view.ts";
+import type { Board, ReadParts, View } from "./view.ts";
 
 /** The categories that are added up unless another is chosen. */
 const AMOUNT = /^(amount|revenue|price|value|total)$/i;
@@ -43,11 +43,11 @@ function filtersOf(board: Board, { filters, goal: name }: View): readonly Filter
   return [...filters, ...goal?.filters ?? []];
 }
 
-export async function questionOf(reading: Reading, board: Board, view: View): Promise<Question> {
+export async function questionOf(parts: ReadParts, board: Board, view: View): Promise<Question> {
   const filters = filtersOf(board, view);
-  const span = await spanOf(reading, board, view.period);
+  const span = await spanOf(parts, board, view.period);
   if (isDeleted(span)) throw new Problem(409, "These days are older than this service keeps, and have been deleted.");
-  const coverage = await coverageOf(reading, board, span);
+  const coverage = await coverageOf(parts, board, span);
   const canFilter = coverage.hasDetail && !board.hidesDetail;
   const custom = canFilter ? customCategories(board) : [];
   const sum = custom.find((name) => view.sum === undefined ? AMOUNT.test(name) : name === view.sum);
@@ -62,7 +62,7 @@ export async function questionOf(reading: Reading, board: Board, view: View): Pr
     sum,
     canFilter,
     ask: (query) =>
-      runQuery(reading.history, board, { startDate, endDate, filters, sum, ...query }, { signal: reading.signal }),
+      runQuery(parts.history, board, { startDate, endDate, filters, sum, ...query }, { signal: parts.signal }),
   };
 }
 
@@ -83,6 +83,6 @@ export function isListed(question: Question, category: string, value: string): b
 /** How a query asks for a list. */
 export type AskedList = { category: string } & Pick<Ranking, "limit" | "rankBy" | "search">;
 
-export function listOf(question: Question, category: string, limit: number): AskedList {
+export function askedList(question: Question, category: string, limit: number): AskedList {
   return { category, limit, rankBy: leadOf(question, category) === "visitors" ? "visitors" : "hits" };
 }

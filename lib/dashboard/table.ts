@@ -6,10 +6,10 @@ import { quote } from "../util/text.ts";
 import { categoriesOf, isConversion, valueName } from "./categories.ts";
 import { type MetricName, METRICS, type Row } from "./metrics.ts";
 import { datesOfReleases } from "./overview.ts";
-import { type AskedList, isListed, leadOf, listOf, type Question } from "./question.ts";
+import { type AskedList, isListed, leadOf, askedList, type Question } from "./question.ts";
 import { ratesOf } from "./rates.ts";
 import { dayPoints, type Intervals, intervalsOf, type Point } from "./timeline.ts";
-import type { Reading, TableView, View } from "./view.ts";
+import type { ReadParts, TableView, View } from "./view.ts";
 
 export const MAX_LINES = 10;
 
@@ -38,7 +38,7 @@ export function searchOf(
   question: Question,
   { category, search }: TableView,
 ): { list: AskedList; matches(row: { value: string }): boolean } {
-  const list = listOf(question, category, LIMITS.rows);
+  const list = askedList(question, category, LIMITS.rows);
   if (!search || !SEARCHED_BY_NAME.includes(category)) return { list: { ...list, search }, matches: () => true };
   const text = search.toLowerCase();
   return {
@@ -68,7 +68,7 @@ function sorted(rows: Row[], { category, sort, isReversed }: TableView, lead: Me
 }
 
 export async function loadTable(
-  reading: Reading,
+  parts: ReadParts,
   question: Question,
   view: View & { table: TableView },
 ): Promise<Table> {
@@ -77,7 +77,7 @@ export async function loadTable(
   const { list, matches } = searchOf(question, view.table);
   const [answer, releases] = await Promise.all([
     question.ask({ breakdowns: [list] }),
-    category === "cid" ? datesOfReleases(reading, question) : new Map(),
+    category === "cid" ? datesOfReleases(parts, question) : new Map(),
   ]);
   const all = (await ratesOf(question, answer, [list])).rowsOf(category), rows = all.filter(matches);
   const columns = columnsOf(question, category, rows);

@@ -54,7 +54,7 @@ export interface TableView {
 }
 
 /** What the reads for one page share. */
-export interface Reading {
+export interface ReadParts {
   history: History;
   store: Store;
   clock: Clock;

@@ -10,7 +10,7 @@ import { addDays, type Clock, type Day } from "../util/calendar.ts";
 import { countOf, formatCount } from "../util/text.ts";
 import { todayOf } from "../util/today.ts";
 import type { ExportedOptions, Plan, PlannedDay } from "./plan.ts";
-import { describeSpan, spanOf } from "./records.ts";
+import { describeExtent, extentOf } from "./records.ts";
 
 export interface ImportParts {
   store: Store;
@@ -81,9 +81,9 @@ function listDays(days: readonly PlannedDay[]): string {
 
 /** `3 days from 2026-03-01 to 2026-03-04: 120 views, 4 events`. */
 export function describeTaken({ taken }: Choice): string {
-  const span = spanOf(taken);
+  const span = extentOf(taken);
   const events = taken.reduce((sum, { events }) => sum + events, 0);
-  return `${describeSpan(span)}: ${countOf(span.views, "view")}, ${countOf(events, "event")}`;
+  return `${describeExtent(span)}: ${countOf(span.views, "view")}, ${countOf(events, "event")}`;
 }
 
 const OPTION_NAMES = { timeZone: "time zone", goals: "goals", funnels: "funnels", pageParams: "page parameters" };

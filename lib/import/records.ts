@@ -9,7 +9,7 @@ import type { Day } from "../util/calendar.ts";
 import { countOf } from "../util/text.ts";
 
 /** Some days, which need not follow each other. */
-export interface Span {
+export interface Extent {
   days: number;
   first: Day;
   last: Day;
@@ -24,16 +24,16 @@ export interface ImportRecord {
   /** When it began, in ms since the epoch. */
   time: number;
   /** What the site has of it. It is set when the import is through. */
-  span?: Span;
+  span?: Extent;
 }
 
-export function spanOf(days: readonly { day: Day; views: number }[]): Span {
+export function extentOf(days: readonly { day: Day; views: number }[]): Extent {
   const views = days.reduce((sum, { views }) => sum + views, 0);
   return { days: days.length, first: days[0]?.day ?? "", last: days.at(-1)?.day ?? "", views };
 }
 
 /** `3 days from 2026-03-01 to 2026-03-04`. */
-export function describeSpan({ days, first, last }: Span): string {
+export function describeExtent({ days, first, last }: Extent): string {
   return countOf(days, "day") + (days === 0 ? "" : days === 1 ? `, ${first}` : ` from ${first} to ${last}`);
 }
 
@@ -70,7 +70,7 @@ export async function recountImports(
   const carried = (await db.get<Carried>(keys.carried(subject))).value?.imported;
   for (const record of await listImports(db, siteId)) {
     const { id } = record;
-    const span = spanOf(byImport.get(id) ?? []);
+    const span = extentOf(byImport.get(id) ?? []);
     if (span.days === 0 && carried?.importId !== id) await saveImport(sites, { siteId, id }, undefined);
     else if (id === ended || record.span && record.span.days !== span.days) {
       await saveImport(sites, { siteId, id }, { ...record, span });

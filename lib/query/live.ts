@@ -73,7 +73,7 @@ class LiveCounter {
   }
 }
 
-function listOf(rows: Rows): Live["pages"] {
+function topRows(rows: Rows): Live["pages"] {
   const top = rows.top({ limit: DEFAULT_ROWS, rankBy: "visitors" }) ?? [];
   return top.map(({ value, figures }) => ({ value: fromUtf8(value), visitors: figures[VISITORS]! }));
 }
@@ -95,8 +95,8 @@ export async function readLive(
     }
     return {
       visitors: counter.visitors,
-      pages: listOf(counter.pages),
-      sources: listOf(counter.sources),
+      pages: topRows(counter.pages),
+      sources: topRows(counter.sources),
       minutes: counter.views.map((pageviews, minute) => ({
         start: new Date(counter.firstMinute + minute * MINUTE).toISOString(),
         pageviews,

@@ -21,10 +21,3 @@ export function resolveRange(asked: Partial<DayRange>, { today, days }: { today:
 export function previousRange(range: DayRange): DayRange {
   return { startDate: addDays(range.startDate, -lengthOf(range)), endDate: addDays(range.startDate, -1) };
 }
-
-/** The change from `before` to `now` as a signed percentage. Undefined when there was nothing before. */
-export function percentChange(now: number, before: number): string | undefined {
-  if (before === 0) return undefined;
-  const percent = Math.round((now - before) / before * 100);
-  return `${percent > 0 ? "+" : percent < 0 ? "−" : ""}${Math.abs(percent).toLocaleString("en-US")}%`;
-}

@@ -5,7 +5,7 @@ import { csvName, dashboardCsv } from "../../../lib/dashboard/csv.ts";
 import { loadOverview } from "../../../lib/dashboard/overview.ts";
 import { questionOf } from "../../../lib/dashboard/question.ts";
 import { loadTable } from "../../../lib/dashboard/table.ts";
-import type { Board, Reading, View } from "../../../lib/dashboard/view.ts";
+import type { Board, ReadParts, View } from "../../../lib/dashboard/view.ts";
 import { readLive } from "../../../lib/query/live.ts";
 import { sumTotals } from "../../../lib/subject.ts";
 import { Problem } from "../../../lib/util/problem.ts";
@@ -39,8 +39,8 @@ export function attempt<T>(read: () => T): { value?: T; problem?: Problem } {
   }
 }
 
-async function csvResponse(reading: Reading, { board, frame }: Asked, view: View): Promise<Response> {
-  const question = await questionOf(reading, board, view);
+async function csvResponse(parts: ReadParts, { board, frame }: Asked, view: View): Promise<Response> {
+  const question = await questionOf(parts, board, view);
   const name = csvName(question, view, frame.title);
   const disposition = `attachment; filename="${name.replace(/[^!-~]/g, "_")}"; filename*=UTF-8''${encodeURI(name)}`;
   return respond(await dashboardCsv(question, view), "text/csv; charset=utf-8", {
@@ -50,20 +50,20 @@ async function csvResponse(reading: Reading, { board, frame }: Asked, view: View
 
 type Content = Pick<DashboardProps, "question" | "visitorsNow" | "isNew"> & { children: JSX.Element };
 
-async function contentOf(reading: Reading, { board, frame }: Asked, view: View): Promise<Content> {
-  const { history, store, clock, signal } = reading, { table, isLive } = view;
+async function contentOf(parts: ReadParts, { board, frame }: Asked, view: View): Promise<Content> {
+  const { history, store, clock, signal } = parts, { table, isLive } = view;
   const [question, lifetimes, live] = await Promise.all([
-    questionOf(reading, board, view),
+    questionOf(parts, board, view),
     Promise.all(board.subjects.map((subject) => store.totals.read(subject))),
     isLive || board.keepsDetail && !board.hidesDetail ? readLive(history, board, { now: clock(), signal }) : undefined,
   ]);
   const common = { question, visitorsNow: live?.visitors };
   if (isLive && live) return { ...common, children: <LiveView live={live} question={question} /> };
   if (table) {
-    const loaded = await loadTable(reading, question, { ...view, table });
+    const loaded = await loadTable(parts, question, { ...view, table });
     return { ...common, children: <TablePage {...{ question, frame }} table={loaded} asked={table} /> };
   }
-  const overview = await loadOverview(reading, question, view), lifetime = sumTotals(lifetimes);
+  const overview = await loadOverview(parts, question, view), lifetime = sumTotals(lifetimes);
   if (lifetime.pageviews === 0 && !overview.traffic.totals.pageviews && !board.categories.includes(EVENT)) {
     return { isNew: true, children: <FirstSteps frame={frame} /> };
   }
@@ -91,9 +91,9 @@ export async function dashboardPage(call: Call, asked: Asked): Promise<Response>
   try {
     if (read.problem) throw read.problem;
     return await inTurn(call, async (signal) => {
-      const reading = { ...call.service, signal };
-      if (typed.format === "csv" && !mistake) return await csvResponse(reading, asked, view);
-      return show(await contentOf(reading, asked, view));
+      const parts = { ...call.service, signal };
+      if (typed.format === "csv" && !mistake) return await csvResponse(parts, asked, view);
+      return show(await contentOf(parts, asked, view));
     });
   } catch (problem) {
     if (!(problem instanceof Problem) || problem.status >= 500) throw problem;

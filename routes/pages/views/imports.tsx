@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { describeSpan, type ImportRecord } from "../../../lib/import/records.ts";
+import { describeExtent, type ImportRecord } from "../../../lib/import/records.ts";
 import { type Findings, MAX_UNPACKED_BYTES, MAX_UPLOAD_BYTES, type Task } from "../../../lib/import/upload/task.ts";
 import { sitePath } from "../../../lib/sites/paths.ts";
 import type { Site } from "../../../lib/sites/site.ts";
@@ -119,7 +119,7 @@ function Earlier({ site, records }: { site: Site; records: ImportRecord[] }): JS
             <div>
               <bdi>{fileName}</bdi>
               <small>
-                {span ? `${describeSpan(span)}: ${countOf(span.views, "view")}.` : "Not finished."} Imported on{" "}
+                {span ? `${describeExtent(span)}: ${countOf(span.views, "view")}.` : "Not finished."} Imported on{" "}
                 {dayOf(time, site.timeZone)}.
               </small>
             </div>
