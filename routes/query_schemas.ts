@@ -6,8 +6,6 @@ import { INTERVALS, LIMITS } from "../lib/query/query.ts";
 import { category, filter, listOf, steps } from "../lib/query/schemas.ts";
 import { rangeFields } from "./schemas.ts";
 
-export { filter, savedFields } from "../lib/query/schemas.ts";
-
 const ROWS = `must be a whole number from 0 to ${LIMITS.rows}`;
 
 export const queryBody = v.strictObject({

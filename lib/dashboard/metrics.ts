@@ -85,7 +85,8 @@ export function formatMetric(name: MetricName, measures: Measures): string {
   return value === null ? "–" : METRICS[name].format(value);
 }
 
-const signed = (change: number): string => `${change > 0 ? "+" : change < 0 ? "−" : ""}${formatCount(Math.abs(change))}`;
+const signed = (change: number): string =>
+  `${change > 0 ? "+" : change < 0 ? "−" : ""}${formatCount(Math.abs(change))}`;
 
 export function changeText({ unit }: Metric, now: number, before: number): string | undefined {
   if (unit) return `${signed(Math.round(now) - Math.round(before))} pt`;

@@ -6,12 +6,12 @@ import { quote } from "../util/text.ts";
 import { categoriesOf, isConversion, valueName } from "./categories.ts";
 import { type MetricName, METRICS, type Row } from "./metrics.ts";
 import { datesOfReleases } from "./overview.ts";
-import { type AskedList, isListed, leadOf, askedList, type Question } from "./question.ts";
+import { type AskedList, askedList, isListed, leadOf, type Question } from "./question.ts";
 import { ratesOf } from "./rates.ts";
 import { dayPoints, type Intervals, intervalsOf, type Point } from "./timeline.ts";
 import type { ReadParts, TableView, View } from "./view.ts";
 
-export const MAX_LINES = 10;
+const MAX_LINES = 10;
 
 /** These have few values, and people search them by names that are not stored. */
 const SEARCHED_BY_NAME = ["country"];

@@ -6,7 +6,7 @@ import { hourOf } from "./hours.ts";
 import { packInts } from "./ints.ts";
 
 /** A longer pause before a view begins a new visit, and is no part of any visit's seconds. */
-export const VISIT_GAP = 30 * MINUTE;
+const VISIT_GAP = 30 * MINUTE;
 
 const FIRST_HIT_COLUMN = VISIT_COLUMNS.length;
 const PAGE_COLUMNS_END = FIRST_HIT_COLUMN + PAGE_COLUMNS.length;

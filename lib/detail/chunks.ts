@@ -2,8 +2,6 @@
 //   version (1 byte), pairs (2), hits (2)
 //   for each pair: length (2), then the category, a NUL and the value in UTF-8
 //   for each hit:  time (8), visitor (8), number of pairs × 2 + isView (1), then each pair's number (2)
-import { Buffer } from "node:buffer";
-import type { CategoryValue } from "../categories.ts";
 import type { DetailHit } from "./day_detail.ts";
 
 const VERSION = 1;
@@ -134,24 +132,4 @@ export class ChunkReader {
   pairEnd(pair: number): number {
     return this.#pairs[pair + 1]!;
   }
-}
-
-export function decodeChunk(bytes: Uint8Array): DetailHit[] {
-  const chunk = new ChunkReader(bytes);
-  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-  const pairs = Array.from({ length: chunk.pairCount }, (_, pair): CategoryValue => {
-    const text = buffer.toString("utf8", chunk.pairStart(pair), chunk.pairEnd(pair));
-    const nul = text.indexOf("\0");
-    return [text.slice(0, nul), text.slice(nul + 1)];
-  });
-  const hits: DetailHit[] = [];
-  while (chunk.next()) {
-    hits.push({
-      time: chunk.time,
-      visitor: buffer.toString("hex", chunk.visitorAt, chunk.visitorAt + VISITOR_BYTES),
-      isView: chunk.isView,
-      values: Array.from({ length: chunk.valueCount }, (_, index) => pairs[chunk.pair(index)]!),
-    });
-  }
-  return hits;
 }

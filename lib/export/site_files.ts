@@ -27,8 +27,11 @@ const PLACES = new Map(COLUMNS.map((category, at) => [category, at]));
 /** With a byte order mark, a spreadsheet knows that the text is UTF-8. */
 const header = (names: string[]): string => stringify([names], { bom: true });
 
-/** As CSV. Most values come again and again, and writing each anew would take most of an export's time. */
-const written = memo((text) => stringify([[toCell(text)]], { eof: false }));
+/**
+ * As CSV. Most values come again and again, and writing each anew would take most of an export's time.
+ * A semicolon is quoted, since some spreadsheets split there, and what follows could start a formula.
+ */
+const written = memo((text) => stringify([[toCell(text)]], { eof: false, quoted_match: ";" }));
 
 /** The cells of each hit from `kind` on, as CSV. */
 function cellsOf(visit: ClosedVisit): string[] {

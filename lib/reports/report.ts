@@ -3,7 +3,7 @@ import type { Query } from "../query/query.ts";
 import { type RunOptions, runQuery } from "../query/run.ts";
 import type { Row } from "../query/tally.ts";
 import { type Subject, sumTotals, type Totals } from "../subject.ts";
-import { type Day, type DayRange } from "../util/calendar.ts";
+import type { Day, DayRange } from "../util/calendar.ts";
 import type { History } from "./history.ts";
 
 export interface Report extends DayRange, Totals {

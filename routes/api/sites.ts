@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { eraseDetail } from "../../lib/days/erase_detail.ts";
+import { savedFields } from "../../lib/query/schemas.ts";
 import { changeOptions, createSite } from "../../lib/sites/changes.ts";
 import { deleteSite } from "../../lib/sites/removal.ts";
 import { MAX_SITES_PER_USER, type Site, usersIn } from "../../lib/sites/site.ts";
@@ -8,7 +9,6 @@ import { Problem } from "../../lib/util/problem.ts";
 import * as answers from "../answers.ts";
 import { json, noContent } from "../http/respond.ts";
 import { type Route, route } from "../http/route.ts";
-import { savedFields } from "../query_schemas.ts";
 import { siteFields } from "../schemas.ts";
 
 const siteChanges = v.partial(v.strictObject({ ...siteFields, ...savedFields }));

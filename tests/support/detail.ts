@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { encodeChunks } from "../../lib/detail/chunks.ts";
+import { ChunkReader, encodeChunks, VISITOR_BYTES } from "../../lib/detail/chunks.ts";
 import { closeDetail } from "../../lib/detail/close.ts";
 
 /** Gives numbers from 0 up to 1, the same for the same seed. */
@@ -28,4 +28,24 @@ export function openDetail(hits, { unfolded = [], closed = undefined, perFold = 
 
 export async function closedBytes(detail, options) {
   return new Uint8Array(Buffer.concat(await Array.fromAsync(closeDetail(detail, options))));
+}
+
+export function decodeChunk(bytes) {
+  const chunk = new ChunkReader(bytes);
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const pairs = Array.from({ length: chunk.pairCount }, (_, pair) => {
+    const text = buffer.toString("utf8", chunk.pairStart(pair), chunk.pairEnd(pair));
+    const nul = text.indexOf("\0");
+    return [text.slice(0, nul), text.slice(nul + 1)];
+  });
+  const hits = [];
+  while (chunk.next()) {
+    hits.push({
+      time: chunk.time,
+      visitor: buffer.toString("hex", chunk.visitorAt, chunk.visitorAt + VISITOR_BYTES),
+      isView: chunk.isView,
+      values: Array.from({ length: chunk.valueCount }, (_, index) => pairs[chunk.pair(index)]),
+    });
+  }
+  return hits;
 }

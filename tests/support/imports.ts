@@ -37,15 +37,26 @@ export async function unzip(bytes) {
   return files;
 }
 
-/** Does what the command does. Gives the import's id, and the sentences that it is told in. */
-export async function importInto({ service }, siteId, content, { maxBytes = 1e9, ...options } = {}) {
-  const site = await service.sites.get(siteId);
-  using shelf = fileShelf();
-  const file = bytesReader(Buffer.from(content));
-  const plan = await readHistory(file, { site, settings: service.settings, shelf, maxBytes, ...options });
-  const record = { id: ulid(), kind: plan.kind, fileName: "file", time: service.clock() };
-  const choice = await writeHistory(service, { plan, shelf, record }, { siteId });
-  return { id: record.id, said: [describeTaken(choice), ...remarksOn(plan, { site, choice })] };
+/** Reads and checks a file for a site. It can then be written to any site with the same settings, more than once. */
+export async function checkedFile({ service }, siteId, content, { maxBytes = 1e9, ...options } = {}) {
+  const site = await service.sites.get(siteId), shelf = fileShelf(), file = bytesReader(Buffer.from(content));
+  const plan = await readHistory(file, { site, settings: service.settings, shelf, maxBytes, ...options })
+    .catch((error) => (shelf[Symbol.dispose](), Promise.reject(error)));
+  return {
+    /** Gives the import's id, and the sentences that it is told in. */
+    async writeTo({ service }, siteId) {
+      const record = { id: ulid(), kind: plan.kind, fileName: "file", time: service.clock() };
+      const choice = await writeHistory(service, { plan, shelf, record }, { siteId });
+      return { id: record.id, said: [describeTaken(choice), ...remarksOn(plan, { site, choice })] };
+    },
+    [Symbol.dispose]: shelf[Symbol.dispose],
+  };
+}
+
+/** Does what the command does. */
+export async function importInto(app, siteId, content, options) {
+  using file = await checkedFile(app, siteId, content, options);
+  return await file.writeTo(app, siteId);
 }
 
 export async function ask(app, site, body = {}, options = {}) {

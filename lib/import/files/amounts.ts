@@ -5,9 +5,12 @@ import { BadFile } from "./bad_file.ts";
 const GROUPED = /^(-?[1-9]\d{0,2}([,.'’\s])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?$/;
 const ONE_MARK = /^-?[1-9]\d{0,2}[.,]\d{3}$/;
 const DECIMAL_COMMA = /^-?\d+,\d+$/;
+const WITH_UNIT = /^-?(\p{Sc}\s?-?[\d.,]+|[\d.,]+(\s?\p{Sc}|\s\p{L}{1,3})|[０-９][０-９.,．，]*)$/u;
 
 /** Spells the numbers among a table's texts as `sum` reads them, whichever way a spreadsheet has saved them. */
 export class Amounts {
+  /** The first text that a person would take for a number, and `sum` would not. */
+  unsummed: string | undefined;
   readonly #delimiter: string;
   #hasDecimalComma = false;
   /** The first number such as 1.250, which is taken as it stands until a decimal comma comes. */
@@ -19,6 +22,7 @@ export class Amounts {
 
   /** Any other text stays as it is. */
   read(text: string): string {
+    if (this.unsummed === undefined && WITH_UNIT.test(text)) this.unsummed = text;
     const spelled = this.#spell(text);
     if (this.#doubtful && this.#hasDecimalComma) throw ambiguous(this.#doubtful);
     return spelled;

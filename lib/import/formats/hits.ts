@@ -2,6 +2,7 @@
 import { BUILT_IN_CATEGORIES, EVENT, isReserved, MAX_CUSTOM_CATEGORIES, SOURCE_CATEGORIES } from "../../categories.ts";
 import { fieldsOf } from "../../collect/fields.ts";
 import { explain } from "../../util/problem.ts";
+import { quote } from "../../util/text.ts";
 import { Amounts } from "../files/amounts.ts";
 import { BadFile } from "../files/bad_file.ts";
 import { Dates } from "../files/dates.ts";
@@ -63,6 +64,10 @@ async function read(table: Table, reading: Reading): Promise<void> {
   }, reading);
   const customNames = categories.filter((_, at) => isCustom[at]).slice(0, 2 * MAX_CUSTOM_CATEGORIES);
   if (customNames.length > 0) reading.notes.add(`Its custom categories: ${customNames.join(", ")}.`);
+  amounts.forEach(({ unsummed }, at) => {
+    if (!unsummed) return;
+    reading.notes.add(`${categories[at]} has values such as ${quote(unsummed)}, which are text and add 0 to a sum.`);
+  });
   if (dates.hasLocalTimes) reading.notes.add(`Times that name no zone were read as the site's, ${reading.zone.name}.`);
 }
 

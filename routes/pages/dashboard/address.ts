@@ -6,12 +6,12 @@ import { type Period, rangeOf } from "../../../lib/dashboard/period.ts";
 import { typedFilter, withAlternatives } from "../../../lib/dashboard/typed_filters.ts";
 import type { View } from "../../../lib/dashboard/view.ts";
 import { type Filter, INTERVALS, LIMITS, OPERATORS } from "../../../lib/query/query.ts";
+import { filter } from "../../../lib/query/schemas.ts";
 import { MAX_RANGE_DAYS } from "../../../lib/reports/range.ts";
 import { type Day, lengthOf } from "../../../lib/util/calendar.ts";
 import { Problem } from "../../../lib/util/problem.ts";
 import { cleanText, formatCount } from "../../../lib/util/text.ts";
 import { validate } from "../../http/route.ts";
-import { filter } from "../../query_schemas.ts";
 import { choice, rangeFields, wholeNumber } from "../../schemas.ts";
 
 export const PLAIN_VIEW: View = { period: {}, filters: [], tabs: {} };

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { closeDay } from "../../../lib/days/closing.ts";
-import { decodeChunk } from "../../../lib/detail/chunks.ts";
 import { closedVisits } from "../../../lib/detail/closed_visits.ts";
 import { dyingAfter, openApp } from "../../support/app.ts";
 import { fileOf, hashOf, seeded } from "../../support/detail.ts";
 import { hitOf } from "../../support/history.ts";
 import { addressOf, CHROME, times } from "../../support/samples.ts";
+import { decodeChunk } from "../../support/detail.ts";
 import { test } from "../../support/test.ts";
 
 const valuesOf = async (app, prefix) =>

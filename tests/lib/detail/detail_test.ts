@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { decodeChunk, encodeChunks } from "../../../lib/detail/chunks.ts";
+import { encodeChunks } from "../../../lib/detail/chunks.ts";
 import { closedVisits } from "../../../lib/detail/closed_visits.ts";
 import { hoursOf, localTime } from "../../../lib/detail/hours.ts";
 import { Ints, packInts } from "../../../lib/detail/ints.ts";
 import { openBlocks } from "../../../lib/detail/open_blocks.ts";
-import { closedBytes, fileOf, hashOf, openDetail, seeded } from "../../support/detail.ts";
+import { closedBytes, decodeChunk, fileOf, hashOf, openDetail, seeded } from "../../support/detail.ts";
 import { test } from "../../support/test.ts";
 import { dayOfTraffic } from "../../support/traffic.ts";
 

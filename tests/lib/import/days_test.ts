@@ -9,7 +9,17 @@ import { addDays } from "../../../lib/util/calendar.ts";
 import { dyingAfter, openApp, testClock } from "../../support/app.ts";
 import { totals } from "../../support/client.ts";
 import { seeded } from "../../support/detail.ts";
-import { ask, csvOf, figures, importInto, MARCH, openSite, sample, sampleFiles, zipOf } from "../../support/imports.ts";
+import {
+  ask,
+  checkedFile,
+  csvOf,
+  figures,
+  MARCH,
+  openSite,
+  sample,
+  sampleFiles,
+  zipOf,
+} from "../../support/imports.ts";
 import { scratch } from "../../support/process.ts";
 import { modelAnswer } from "../../support/query_model.ts";
 import { byDay, randomHits, randomQuery, ZONES } from "../../support/query_samples.ts";
@@ -93,7 +103,8 @@ test("an import that is killed at any commit shows no half day, and can be run a
   // The second day takes several commits.
   const random = seeded(3), noise = () => times(50, () => random().toString(36).slice(2, 7)).join("");
   const rows = times(900, (at) => `2026-03-02T10:00Z,v${at},/${noise()},${times(5, noise)}\n`).join("");
-  const file = `time,visitor,pageView,a,b,c,d,e\n2026-03-01T10:00Z,a,/\n${rows}`;
+  await using first = await openSite();
+  using file = await checkedFile(first, first.site, `time,visitor,pageView,a,b,c,d,e\n2026-03-01T10:00Z,a,/\n${rows}`);
   const viewsOf = async (app, filters) =>
     (await app.ask({ interval: "day", endDate: "2026-03-02", filters })).series.map(({ pageviews }) => pageviews);
   const seen = new Set();
@@ -101,13 +112,13 @@ test("an import that is killed at any commit shows no half day, and can be run a
     using kv = await Deno.openKv(":memory:");
     await using app = await openSite({}, {}, { kv });
     await using dying = await openApp({}, { kv: dyingAfter(kv, commits) });
-    isThrough = await importInto(dying, app.site, file).then(() => true, () => false);
+    isThrough = await file.writeTo(dying, app.site).then(() => true, () => false);
     await kv.delete(["lease", "archive"]);
     const views = await viewsOf(app);
     seen.add(`${views}`);
     assert.deepEqual(await viewsOf(app, [["pageView", "starts", ["/"]]]), views);
     assert.equal((await app.lifetime()).pageviews, views[0] + views[1]);
-    const { id } = await app.import(commits % 2 ? viewsOn("2026-03-01", "2026-03-02") : file);
+    const { id } = await (commits % 2 ? app.import(viewsOn("2026-03-01", "2026-03-02")) : file.writeTo(app, app.site));
     assert.deepEqual([await viewsOf(app), await spans(app)], [[1, commits % 2 ? 1 : 900], [2]]);
     await undo(app, id);
     assert.deepEqual((await held(app)).filter((line) => !line.includes("categories")), []);

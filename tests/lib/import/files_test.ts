@@ -152,3 +152,9 @@ test("an archive that unpacks past the limit is refused at its start, also if it
   zip.writeUint32LE(1000, zip.indexOf("PK\x01\x02") + 24);
   await assert.rejects(app.import(zip, options), /The archive is damaged/);
 });
+
+test("an amount that a spreadsheet has given a unit is named, since a sum leaves it out", async () => {
+  await using app = await openSite();
+  const { said } = await app.import("time,visitor,event,amount,plan\n2026-03-01T10:00Z,a,buy,$49.90,4k\n");
+  assert.deepEqual(said.slice(2), ['amount has values such as "$49.90", which are text and add 0 to a sum.']);
+});

@@ -67,11 +67,12 @@ test("a site that is exported and imported gives the same answers, whatever hold
 
 test("a cell that would start a formula stays text, and comes back as it was", async () => {
   await using from = await openSite();
-  const texts = ["=1+1", "+SUM(A1)", "-2+3", "@x", "'=1", "'tis", '"quoted"', "-3.5", "a,b;c"];
+  const texts = ["=1+1", "+SUM(A1)", "-2+3", "@x", "'=1", "'tis", '"quoted"', "-3.5", "a,b;c", "a;=1"];
   for (const text of texts) await from.hit(from.site, { pageView: "/", event: text, utm_source: text, "=name": text });
   const zip = await exportOf(from), files = await unzip(zip);
   const cells = ["sums.csv", "hits.csv"].flatMap((name) => parse(files[name], { bom: true }).flat());
   assert.deepEqual([...new Set(cells.filter((cell) => /^[=+\-@]/.test(cell)))], ["-3.5"]);
+  assert.ok(files["sums.csv"].includes(',"a;=1",'));
   await using to = await openSite();
   await to.import(zip);
   await assertSameAnswers([from, to], [{ endDate: "2026-12-15", breakdowns: ["event", "=name", "utm_source"] }]);

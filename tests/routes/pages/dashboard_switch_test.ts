@@ -46,7 +46,7 @@ test("the day of the switch keeps what Plausible saw of it, and adds the rest", 
     const { totals, breakdowns } = await app.ask(query);
     assert.deepEqual(totals, figures(6, 6, 10, 3, 2, 340));
     assert.deepEqual(breakdowns.entryPage[0], { value: "/", ...figures(4, 4, 7, 2, 1, 300) });
-    assert.deepEqual(breakdowns.os.at(-1), { value: "Android", ...figures(2, 2, 3, 0, 1, 40) });
+    assert.deepEqual(breakdowns.os[0], { value: "Android", ...figures(2, 2, 3, 0, 1, 40) });
     await app.job("sweep");
   }
   assert.match(partOf(await app.page(), "conversions"), /Price goal 3 3 75\.0% .* Goals are of 4 visitors/);

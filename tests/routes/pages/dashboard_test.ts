@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { splitLong } from "../../../routes/pages/views/labels.ts";
 import { openApp } from "../../support/app.ts";
 import { formIn, openForm, openPage, partOf, sender, textOf } from "../../support/forms.ts";
+import { importInto } from "../../support/imports.ts";
 import { addressOf, BAFY, cidOf, QM, times } from "../../support/samples.ts";
 import { BUYING, dayAgo, openShop, visit } from "../../support/shop.ts";
 import { test } from "../../support/test.ts";
@@ -179,7 +180,8 @@ test("days that retention has deleted are not shown as days without views", asyn
 test("a table is searched beyond its top rows, sorted, and says what its chart leaves out", async () => {
   await using app = await openApp();
   const { id, path, ada } = await openShop(app);
-  await Promise.all(times(1100, (index) => app.hit(id, { pageView: `/p/${index}` }, { from: addressOf(index) })));
+  const views = times(1100, (index) => `${dayAgo(1)}T10:00Z,${index},/p/${index}\n`);
+  await importInto(app, id, `time,visitor,pageView\n${views.join("")}`);
   const read = async (query) => partOf(await app.read(`${path}?${query}`, ada.cookie), "depth");
   const top = await read("category=pageView");
   assert.match(top, /of the top 10\. The table has 990 rows more.* 1 to 100 of the top 1,000 by visitors/);

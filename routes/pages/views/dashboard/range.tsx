@@ -10,7 +10,7 @@ import { type Choice, Choices, Menu, useAddress, ViewFields } from "./links.tsx"
 const PRESETS = [[1, "Today"], [7, "7 days"], [30, "30 days"], [90, "90 days"], [365, "Year"], ["all", "All"]] as const;
 
 /** A new range chooses its own interval. */
-export const choiceOf = (label: string, period: Period): Choice => ({ label, to: { period, interval: undefined } });
+const choiceOf = (label: string, period: Period): Choice => ({ label, to: { period, interval: undefined } });
 
 function namedRanges(today: Day, shown: DayRange | undefined): Choice[] {
   const yesterday = addDays(today, -1), monthOf = (day: Day): Day => `${day.slice(0, 8)}01`;
