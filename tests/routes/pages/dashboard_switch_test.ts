@@ -24,6 +24,7 @@ test("Plausible's sums and the live days after them make one set of rows, with n
   assert.match(partOf(html, "sources"), /Google 6 40% Direct 3 20% /);
   assert.match(partOf(html, "conversions"), /Price goal 3 3 75\.0% .* Signup 2 3 13\.3% /);
   assert.match(partOf(html, "conversions"), /Goals are of 4 visitors, and events of 15 visitors\./);
+  assert.doesNotMatch(partOf(html, "places"), /with no country/);
   assert.match(partOf(html, "steps"), /pro 3 4 20\.0% /);
   assert.match(
     partOf(await app.read(`/sites/${app.site}?endDate=2026-03-14`), "conversions"),
@@ -46,7 +47,7 @@ test("the day of the switch keeps what Plausible saw of it, and adds the rest", 
     const { totals, breakdowns } = await app.ask(query);
     assert.deepEqual(totals, figures(6, 6, 10, 3, 2, 340));
     assert.deepEqual(breakdowns.entryPage[0], { value: "/", ...figures(4, 4, 7, 2, 1, 300) });
-    assert.deepEqual(breakdowns.os[0], { value: "Android", ...figures(2, 2, 3, 0, 1, 40) });
+    assert.deepEqual(breakdowns.os[1], { value: "Android", ...figures(2, 2, 3, 0, 1, 40) });
     await app.job("sweep");
   }
   assert.match(partOf(await app.page(), "conversions"), /Price goal 3 3 75\.0% .* Goals are of 4 visitors/);

@@ -75,7 +75,8 @@ export function ListCard(props: CardProps & { card: Card }): JSX.Element {
   const { question, overview: { lists, releases }, card: { name, title, tabs, category } } = props;
   const { view } = useAddress(), { canFilter } = question;
   const all = lists.get(category) ?? [], listed = all.filter(({ value }) => isListed(question, category, value));
-  const unlisted = all.find((row) => !listed.includes(row)), lead = leadOf(question, category);
+  const lead = leadOf(question, category);
+  const unlisted = all.find((row) => !listed.includes(row) && METRICS[lead].of(row));
   const firstViewed = ({ value }: Row): string => category === "cid" && releases.get(value)?.firstViewed || "";
   // Releases stand newest first. All else keeps its rank.
   const rows = listed.slice(0, CARD_ROWS).sort((a, b) => compareText(firstViewed(b), firstViewed(a)));
