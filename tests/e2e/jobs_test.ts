@@ -11,6 +11,10 @@ import { startS3 } from "./services.ts";
 
 const DAY = 86_400_000;
 
+/** A zone in which it is about noon, so that no day ends while the commands run on the real clock. */
+const HOURS_WEST = new Date().getUTCHours() - 12;
+const timeZone = `Etc/GMT${HOURS_WEST < 0 ? "" : "+"}${HOURS_WEST}`;
+
 /** Sites with a view on each of the last `days` days, and an address each that confirmed yesterday. */
 async function prepare({ s3, smtp, prefix, sites, days }) {
   const folder = scratch();
@@ -24,7 +28,7 @@ async function prepare({ s3, smtp, prefix, sites, days }) {
   const clock = testClock(new Date(Date.now() - days * DAY).toISOString());
   const app = await openAppAt(env.KV_PATH, env, { clock });
   const ids = [];
-  for (const _ of times(sites, String)) ids.push(await app.createSite());
+  for (const _ of times(sites, String)) ids.push(await app.createSite({ timeZone }));
   for (const day of times(days, Number)) {
     for (const [index, site] of ids.entries()) {
       await app.hit(site, { pageView: `/論文/${day}`, referrer: "https://a.com/" });
@@ -47,10 +51,8 @@ async function prepare({ s3, smtp, prefix, sites, days }) {
 test("the jobs, with real SMTP and S3 servers", async (t) => {
   await using s3 = await startS3();
   using smtp = await startSmtp();
-  // A day is archived a little after its end.
-  await until("the first minutes of the UTC day to pass", () => (Date.now() + 120_000) % DAY > 300_000, 400);
 
-  await t.step("two instances at once send one mail and write one object", async () => {
+  await t.step("two instances at once send one mail, and write a day's sums and detail once", async () => {
     await using run = await prepare({ s3, smtp, prefix: "twice", sites: 3, days: 1 });
     let puts = 0;
     run.relay.onRequest = (text) => void (puts += text.startsWith("PUT "));
@@ -60,7 +62,7 @@ test("the jobs, with real SMTP and S3 servers", async (t) => {
       smtp.mails.splice(0).map(({ recipients }) => recipients[0]).sort(),
       times(3, (index) => `twice${index}@example.org`),
     );
-    assert.deepEqual([puts, (await s3.keys("twice/")).length], [3, 3]);
+    assert.deepEqual([puts, (await s3.keys("twice/")).length], [6, 6]);
   });
 
   await t.step("a job that is killed half-way is finished by the next run", async () => {
@@ -82,26 +84,33 @@ test("the jobs, with real SMTP and S3 servers", async (t) => {
     let puts = 0;
     run.relay.onRequest = (text) => text.startsWith("PUT ") && ++puts === 5 && void archiving.stop("SIGKILL");
     assert.equal((await archiving.ended).signal, "SIGKILL");
-    assert.ok((await s3.keys("killed/")).length < 12);
+    assert.ok((await s3.keys("killed/")).length < 24);
 
     assert.equal((await admin(["jobs"], env)).code, 0);
     assert.deepEqual(tally(smtp.mails.splice(0).map(({ recipients }) => recipients[0])), {
       "killed0@example.org": 1,
       "killed1@example.org": 1,
     });
-    assert.equal((await s3.keys("killed/")).length, 12);
+    assert.equal((await s3.keys("killed/")).length, 24);
     assert.equal((await run.app.dump(["site", run.ids[0], "day"])).filter((row) => row.includes("evicted")).length, 4);
     assert.deepEqual(await reports(), before);
   });
 
   await t.step(
-    "with S3 down nothing leaves KV, and later a report over archived and live days is the same",
+    "with S3 down nothing leaves KV, and later the answers over archived and live days are the same",
     async () => {
       await using run = await prepare({ s3, smtp, prefix: "down", sites: 1, days: 12 });
       const env = { ...run.env, RETENTION_DAYS: "3" };
       await using server = await startServer(env);
       const [site] = run.ids;
-      const [report, keys] = [await server.siteReport(site, "limit=100"), await run.app.dump(["site"])];
+      await run.app.job("sweep");
+      const body = { filters: [["referrer", "is", ["a.com"]]], breakdowns: ["entryPage"] };
+      const answers = async () => [
+        await server.siteReport(site, "limit=100"),
+        (await server.call("POST", `/api/v1/sites/${site}/query`, { body })).json,
+      ];
+      const [before, keys] = [await answers(), await run.app.dump(["site"])];
+      assert.equal(before[1].totals.visits, 12);
 
       run.relay.onRequest = () => "refuse";
       assert.equal((await admin(["jobs", "archive"], env)).code, 1);
@@ -113,8 +122,8 @@ test("the jobs, with real SMTP and S3 servers", async (t) => {
 
       run.relay.onRequest = () => {};
       assert.equal((await admin(["jobs", "archive"], env)).code, 0);
-      assert.ok((await run.app.dump(["site"])).length < keys.length / 2);
-      assert.deepEqual(await server.siteReport(site, "limit=100"), report);
+      assert.equal((await run.app.dump(["site", site, "detail"])).length, 3);
+      assert.deepEqual(await answers(), before);
       run.relay.onRequest = () => "refuse";
       assert.equal(await server.status("GET", `/api/v1/sites/${site}/report`), 503);
     },
@@ -133,7 +142,7 @@ test("the jobs, with real SMTP and S3 servers", async (t) => {
     assert.equal(await run.app.status("DELETE", `/api/v1/sites/${site}`), 204);
     run.relay.onRequest = () => {};
     await run.app.job("sweep");
-    assert.deepEqual((await s3.keys("gone/")).map((key) => key.split("/")[1]), [`siteid=${kept}`]);
+    assert.deepEqual((await s3.keys("gone/")).map((key) => key.split("/")[1]), times(2, () => `siteid=${kept}`));
     assert.ok(!(await run.app.dump()).join().includes(site));
   });
 });
