@@ -42,7 +42,7 @@ export function fillYear(path, cid) {
     for (let age = 364; age >= 0; age--) {
       now = Date.now() - age * 86_400_000;
       await Promise.all(
-        times(1000, (index) => ping({ cid, ref: `https://site${(age * 137 + index) % 5000}.com/` }, index)),
+        times(1000, (index) => ping({ cid, ref: `https://source${(age * 137 + index) % 5000}.com/` }, index)),
       );
     }
   });
