@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ListenAddress } from "../../lib/settings/values.ts";
 import type { Handler } from "./dispatch.ts";
 
@@ -7,9 +6,6 @@ export interface Server {
   /** Lets the requests under way finish, and closes the port. */
   stop(): Promise<void>;
 }
-
-/** A busy server is never idle, so a stop waits at most this long for that. */
-const IDLE_WAIT = 2000;
 
 /** An address with no host is every interface, on IPv6 too where the machine has it. */
 function listen(
@@ -25,14 +21,12 @@ function listen(
 }
 
 export function serve(handler: Handler, address: ListenAddress): Server {
-  let underWay = 0;
-  let onIdle: (() => void) | undefined;
-  function ended(): void {
-    if (--underWay === 0) onIdle?.();
-  }
+  let underWay: { count: number; onEnded?: () => void } = { count: 0 };
   const server = listen(address, (request, { remoteAddr }) => {
     const answer = handler(request, remoteAddr.hostname);
-    underWay++;
+    const group = underWay;
+    const ended = (): unknown => --group.count === 0 && group.onEnded?.();
+    group.count++;
     answer.then(ended, ended);
     return answer;
   });
@@ -40,7 +34,10 @@ export function serve(handler: Handler, address: ListenAddress): Server {
     port: server.addr.port,
     async stop(): Promise<void> {
       // Deno's own shutdown waits for answers, but cuts off a body that is still arriving.
-      if (underWay > 0) await Promise.race([new Promise<void>((resolve) => onIdle = resolve), sleep(IDLE_WAIT)]);
+      const earlier = underWay;
+      // Later requests are counted apart, since a busy server is never idle.
+      underWay = { count: 0 };
+      if (earlier.count > 0) await new Promise<void>((resolve) => earlier.onEnded = resolve);
       await server.shutdown();
     },
   };
