@@ -227,13 +227,19 @@ for (const isPublic of [false, true]) {
       const path = `${route.path.replace(/:(\w+)(\(.*)?/g, (_, name) => values[name] ?? "n".repeat(43))}?cids=${BAFY}`;
 
       credentials[CALLERS.indexOf("operator")] = await signIn();
+      const { json: share } = await app.call("POST", `/api/v1/sites/${id}/shares`, {
+        ...credentials[CALLERS.indexOf("admin")],
+        body: { name: "link" },
+      });
+      const holder = { headers: { "pinstats-share": share.url.split("#")[1] } };
       const got = [];
-      for (const options of credentials) {
-        const { status, headers, json } = await app.call(route.method, path, {
+      for (const options of [holder, ...credentials]) {
+        const { status, headers, json, text } = await app.call(route.method, path, {
           ...options,
           ...name in API ? { body: fields } : route.isForm && { form: { ...fields, confirmed: "yes" } },
         });
         got.push(headers.get("location")?.startsWith("/sign-in") ? 401 : status);
+        if (name === "GET /share/:id") assert.equal(text.includes("Example"), options === holder);
         if (!(name in API)) continue;
         assert.ok(
           paths[name.split(" ")[1].replace(/:(\w+)/g, "{$1}")][route.method.toLowerCase()].responses[status],
@@ -242,6 +248,7 @@ for (const isPublic of [false, true]) {
         const schema = route.doc.answers[status]?.schema;
         if (schema) v.parse(schema, json);
       }
+      assert.equal(got.shift(), got[0], `${name} answers a share link's holder as it answers nobody`);
       const whenPublic = MEMBERS_WHEN_PUBLIC.includes(name) ? [403, 401, 403, 403, ...statuses.slice(4)] : statuses;
       assert.deepEqual(
         got,
